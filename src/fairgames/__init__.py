@@ -1,0 +1,21 @@
+"""Exact answers for small games of chance: the helper of *Who Has the Edge?*"""
+
+from importlib.metadata import version
+
+from .chance.game import Game
+from .chance.rules import NEVER, Choice, End
+from .chance.zero_sum import zero_sum
+from .games import dice, horse, lead, penalty
+
+__version__ = version("fairgames")
+__all__ = [
+    "NEVER",
+    "Choice",
+    "End",
+    "Game",
+    "dice",
+    "horse",
+    "lead",
+    "penalty",
+    "zero_sum",
+]

@@ -1,0 +1,179 @@
+"""Exact best play, for one player or two who take turns.
+
+A state's value is what the first player expects: +1 for their win, -1 for the other's,
+0 for any other end and for play that never ends. Values are right if and only if
+
+1. no player has a move that is worth more than the state, and
+2. no player who is behind can hold play up for ever with moves that lose nothing.
+
+Floats guess a policy. It is then evaluated exactly, and mended until both hold.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from .elimination import Row, components, state_values
+from .fields import Field, Number
+from .progress import progress
+
+Options = dict[int, list[int]]  # for each state, the moves under consideration
+
+PAYOFF = -3  # stands for all the solved states beyond a component
+SWEEPS = 60  # of the float guess; a poor guess costs time, never correctness
+
+
+class BestPlay:
+    """Finds `policy`, the index of a best move in every unfinished state."""
+
+    def __init__(
+        self,
+        moves: dict[int, list[Row]],
+        sides: dict[int, int],  # +1 or -1 for the player who chooses
+        payoffs: Row,
+        field: Field,
+        one: Number,
+    ) -> None:
+        self.moves, self.sides, self.field, self.one = moves, sides, field, one
+        self.zero = one - one
+        self.values = dict(payoffs)
+        self.guesses = {end: self._float(value) for end, value in payoffs.items()}
+        self.policy: dict[int, int] = {}
+        self.best: Options = {}  # the moves that lose nothing
+
+        successors = {s: [t for row in rows for t in row] for s, rows in moves.items()}
+        with progress("Finding best play", len(moves)) as bar:
+            for group in components(successors, moves):
+                self._guess(group)
+                while self._mend(group):
+                    bar.update(0)
+                bar.update(len(group))
+        self._break_ties()
+
+    def _float(self, x: Number) -> float:
+        return float(x if hasattr(x, "__float__") else self.field.give(x))
+
+    def _guess(self, group: list[int]) -> None:
+        """Value iteration in floats."""
+        guesses = self.guesses
+        guesses.update(dict.fromkeys(group, 0.0))
+        rough = {
+            state: [
+                [(t, self._float(p)) for t, p in row.items()]
+                for row in self.moves[state]
+            ]
+            for state in reversed(group)
+        }
+        for _ in range(SWEEPS):
+            change = 0.0
+            for state, rows in rough.items():
+                worth = [sum([p * guesses[t] for t, p in row]) for row in rows]
+                value = max(worth) if self.sides.get(state, 1) > 0 else min(worth)
+                change = max(change, abs(value - guesses[state]))
+                guesses[state], self.policy[state] = value, worth.index(value)
+            if change < 1e-9:
+                break
+
+    def _mend(self, group: list[int]) -> bool:
+        """Evaluate the policy exactly and improve it; False if it is already best.
+
+        The first player changes only once the second has a best reply. Every change
+        is a strict gain for its maker, so no policy comes round twice.
+        """
+        self._evaluate(group)
+        gains = {state: self._gains(state) for state in group}
+        best = {s: [m for m, gain in enumerate(gains[s]) if gain == 0] for s in group}
+        for side in (-1, 1):
+            mine = [state for state in group if self.sides.get(state) == side]
+            changes = {s: gains[s].index(1) for s in mine if 1 in gains[s]}
+            if not changes:
+                # The second player replies to one policy; the first must face any reply.
+                options = {
+                    s: best[s] if side in (1, self.sides.get(s)) else [self.policy[s]]
+                    for s in group
+                }
+                changes = self._stalls(options, {s for s in mine if self._behind(s)})
+            if changes:
+                self.policy.update(changes)
+                return True
+        self.best.update(best)
+        return False
+
+    def _evaluate(self, group: list[int]) -> None:
+        rows: dict[int, Row] = {state: {} for state in group}
+        for state, row in rows.items():
+            for after, p in self.moves[state][self.policy[state]].items():
+                if after in rows:
+                    row[after] = p
+                else:
+                    row[PAYOFF] = row.get(PAYOFF, self.zero) + p * self.values[after]
+        self.values.update(state_values(rows, {PAYOFF: self.one}, self.one))
+
+    def _gains(self, state: int) -> list[int]:
+        """For each move, whether its chooser would gain (1), lose (-1) or neither."""
+        gains = [0] * len(self.moves[state])
+        for move, row in enumerate(self.moves[state]):
+            if move != self.policy[state]:
+                worth = sum((p * self.values[t] for t, p in row.items()), self.zero)
+                gain = self.field.sign(worth - self.values[state])
+                gains[move] = self.sides[state] * gain
+        return gains
+
+    def _behind(self, state: int) -> bool:
+        return self.sides.get(state, 0) * self.field.sign(self.values[state]) < 0
+
+    def _stalls(self, options: Options, reluctant: set[int]) -> dict[int, int]:
+        """Moves by which the `reluctant` states can keep play among `options`."""
+        if not reluctant:
+            return {}
+        trap = options.keys() - self._ways_out(options, reluctant).keys()
+        return {
+            state: next(
+                m for m in options[state] if self.moves[state][m].keys() <= trap
+            )
+            for state in reluctant & trap
+        }
+
+    def _ways_out(self, options: Options, reluctant: Collection[int]) -> dict[int, int]:
+        """A move on a shortest way out of `options`, for each state that has one.
+
+        A `reluctant` state counts as having one only if all its moves lead out.
+        """
+        leading_to = defaultdict(list)
+        for state, moves in options.items():
+            for move in moves:
+                for after in self.moves[state][move]:
+                    leading_to[after].append((state, move))
+        ways: dict[int, int] = {}
+        open_moves = defaultdict(list)
+        frontier = [state for state in leading_to if state not in options]
+        while frontier:
+            steps = {step for after in frontier for step in leading_to[after]}
+            frontier = []
+            for state, move in sorted(steps):
+                if state not in ways and move not in open_moves[state]:
+                    open_moves[state].append(move)
+                    needed = len(options[state]) if state in reluctant else 1
+                    if len(open_moves[state]) == needed:
+                        ways[state] = open_moves[state][0]
+                        frontier.append(state)
+        return ways
+
+    def _break_ties(self) -> None:
+        """Among equally good moves, head for an end: a certain one if there is one."""
+        options = self.best
+        reluctant = {state for state in self.sides if self._behind(state)}
+        while True:
+            ways = self._ways_out(options, reluctant)
+            self.policy.update(ways)
+            endless = options.keys() - ways.keys()
+            safe = {
+                state: [m for m in moves if endless.isdisjoint(self.moves[state][m])]
+                for state, moves in options.items()
+            }
+            for state in reluctant:
+                # The leader's way out has to work against every good move.
+                if safe[state] != options[state]:
+                    safe[state] = []
+            if safe == options:
+                return
+            options = safe

@@ -1,0 +1,144 @@
+"""The fast exact arithmetic that the solver uses in place of SymPy expressions."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any
+
+import flint
+import sympy
+
+Number = Any  # an element of a Field: it has + - * and /
+
+
+@dataclass(frozen=True)
+class Field:
+    """The way into one kind of arithmetic, and the way back to SymPy."""
+
+    take: Callable[[sympy.Expr], Number]
+    give: Callable[[Number], sympy.Expr]
+
+    def sign(self, x: Number) -> int:
+        """-1, 0 or 1, for a number with no symbol in it."""
+        if isinstance(x, flint.fmpq):
+            return (x > 0) - (x < 0)
+        value = self.give(x)
+        return 0 if value == 0 or value.equals(0) else 1 if value > 0 else -1
+
+
+def field_for(values: Collection[sympy.Expr]) -> Field:
+    """The fastest arithmetic that holds all of `values`."""
+    if all(x.is_Rational for x in values):
+        return Field(lambda x: flint.fmpq(x.p, x.q), rational)
+    if all(x.is_number and x.is_algebraic for x in values):
+        irrationals = sorted({x for x in values if not x.is_Rational}, key=str)
+        domain, numbers = sympy.construct_domain(irrationals, extension=True)
+        if domain.is_AlgebraicField:
+            known = dict(zip(irrationals, numbers))
+            return Field(
+                lambda x: known[x] if x in known else domain.from_sympy(x),
+                domain.to_sympy,
+            )
+    return _rational_functions(values)
+
+
+class _LongRational(sympy.Rational):
+    """A fraction that prints, although Python refuses integers of over 4,300 digits."""
+
+    __slots__ = ()
+
+    def _sympystr(self, printer: Any) -> str:
+        return str(flint.fmpq(self.p, self.q))
+
+    def _latex(self, printer: Any) -> str:
+        if self.q == 1:
+            return self._sympystr(printer)
+        return rf"\frac{{{flint.fmpz(self.p)}}}{{{flint.fmpz(self.q)}}}"
+
+    def __hash__(self) -> int:
+        return hash(sympy.Rational.from_coprime_ints(self.p, self.q))
+
+
+def rational(x: flint.fmpq) -> sympy.Rational:
+    return printable(sympy.Rational.from_coprime_ints(int(x.p), int(x.q)))
+
+
+def printable(x: sympy.Expr) -> sympy.Expr:
+    """`x` itself, in a form that can be displayed however many digits it has."""
+    if not x.is_Rational or max(abs(x.p), x.q).bit_length() < 14_000:
+        return x
+    long = sympy.Expr.__new__(_LongRational)
+    long.p, long.q = x.p, x.q
+    return long
+
+
+class _Ratio:
+    """A quotient of two FLINT polynomials, in lowest terms."""
+
+    __slots__ = ("top", "bottom")
+
+    def __init__(self, top: Any, bottom: Any) -> None:
+        self.top, self.bottom = top, bottom
+
+    def __add__(self, other: "_Ratio") -> "_Ratio":
+        shared = self.bottom.gcd(other.bottom)
+        mine, theirs = self.bottom / shared, other.bottom / shared
+        top, shared = _cancel(self.top * theirs + other.top * mine, shared)
+        return _Ratio(top, shared * mine * theirs)
+
+    def __sub__(self, other: "_Ratio") -> "_Ratio":
+        return self + _Ratio(-other.top, other.bottom)
+
+    def __mul__(self, other: "_Ratio") -> "_Ratio":
+        a, d = _cancel(self.top, other.bottom)
+        c, b = _cancel(other.top, self.bottom)
+        return _Ratio(a * c, b * d)
+
+    def __truediv__(self, other: "_Ratio") -> "_Ratio":
+        return self * _Ratio(other.bottom, other.top)
+
+
+def _cancel(top: Any, bottom: Any) -> tuple[Any, Any]:
+    common = top.gcd(bottom)
+    return (top, bottom) if common.is_one() else (top / common, bottom / common)
+
+
+def _rational_functions(values: Collection[sympy.Expr]) -> Field:
+    """Arithmetic in which symbols, and anything else irrational, are variables."""
+    halves = [half for x in values for half in x.as_numer_denom()]
+    # The spare variable keeps SymPy from refusing a list of constants.
+    spare = sympy.Dummy()
+    variables = sympy.parallel_poly_from_expr([*halves, spare])[1].gens
+    variables = tuple(x for x in variables if x != spare) or (spare,)
+    ring = flint.fmpz_mpoly_ctx.get(("x", len(variables)), "lex")
+
+    def take(x: sympy.Expr) -> _Ratio:
+        (m, top), (n, bottom) = (
+            sympy.Poly(half, *variables, domain="QQ").clear_denoms()
+            for half in x.as_numer_denom()
+        )
+        return _Ratio(*_cancel(polynomial(top) * int(n), polynomial(bottom) * int(m)))
+
+    def polynomial(poly: sympy.Poly) -> Any:
+        if len(variables) == 1:  # FLINT has faster polynomials for this case
+            return flint.fmpz_poly([int(c) for c in reversed(poly.all_coeffs())])
+        return ring.from_dict({powers: int(c) for powers, c in poly.terms()})
+
+    def expression(poly: Any) -> sympy.Expr:
+        if len(variables) == 1:
+            coefficients = [int(c) for c in reversed(poly.coeffs())]
+            return sympy.Poly(coefficients, *variables).as_expr()
+        terms = (
+            sympy.Mul(int(c), *(x ** int(k) for x, k in zip(variables, powers)))
+            for powers, c in poly.terms()
+        )
+        return sympy.Add(*terms)
+
+    def give(x: _Ratio) -> sympy.Expr:
+        (m, above), (n, below) = x.top.factor(), x.bottom.factor()
+        return sympy.Mul(
+            sympy.Rational(int(m), int(n)),
+            *(expression(factor) ** int(k) for factor, k in above),
+            *(expression(factor) ** -int(k) for factor, k in below),
+        )
+
+    return Field(take, give)

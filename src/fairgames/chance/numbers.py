@@ -1,0 +1,124 @@
+"""Read what a person typed as the exact number that they meant."""
+
+import math
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Rational
+from typing import Any
+
+import numpy as np
+import sympy
+
+_DECIMAL = r"(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d{1,3})?"
+_TEXT = re.compile(rf"([-+]?{_DECIMAL})\s*(?:/\s*({_DECIMAL}))?\s*(%?)")
+_NOT_FINITE = (sympy.nan, sympy.oo, -sympy.oo, sympy.zoo)
+
+
+def exact(value: Any) -> sympy.Expr | None:
+    """`value` as an exact, finite, real SymPy expression, or None if it is not one."""
+    if isinstance(value, sympy.Rational):
+        return value
+    if isinstance(value, sympy.Expr):
+        if value.has(*_NOT_FINITE) or (value.is_number and value.is_real is False):
+            return None
+        plainer = {x: exact(float(x)) for x in value.atoms(sympy.Float)}
+        # SymPy does not know that φ² = φ + 1, but it can work with √5.
+        value = value.xreplace({**plainer, sympy.GoldenRatio: (1 + sympy.sqrt(5)) / 2})
+        return sympy.radsimp(value).expand() if value.is_number else value
+    if isinstance(value, Rational) and not isinstance(value, bool):
+        return sympy.Rational(int(value.numerator), int(value.denominator))
+    if isinstance(value, float | np.floating) and math.isfinite(value):
+        epsilon = np.finfo(value.dtype if isinstance(value, np.floating) else float).eps
+        return exact(_meant(Fraction(float(value)), Fraction(float(epsilon))))
+    if isinstance(value, str | Decimal) and (
+        match := _TEXT.fullmatch(str(value).strip())
+    ):
+        top, bottom = (Fraction(x.replace(",", ".")) for x in match.groups("1")[:2])
+        return exact(top / bottom / (100 if match[3] else 1)) if bottom else None
+    return None
+
+
+def _meant(x: Fraction, epsilon: Fraction) -> Fraction:
+    """The simple fraction behind a float whose relative precision is `epsilon`."""
+    if x < 0:
+        return -_meant(-x, epsilon) if x < -2 * epsilon else Fraction(0)
+    if x.denominator == 1:
+        return x
+    if x <= 2 * epsilon and (256 * x / epsilon).denominator == 1:
+        return Fraction(0)  # the crumb that 1 - 0.7 - 0.3 leaves
+    # A product errs in proportion to its own size, but 1 - 0.999 in proportion to 1.
+    for error in (2 * epsilon * x, 2 * epsilon):
+        simplest = _simplest(max(x - error, x / 2), x + error)
+        # Accept only what is too short to lie this close by accident.
+        if simplest.denominator**2 * error < Fraction(1, 1000):
+            return simplest
+        decimal = round(x, len(str(int(1 / error))) - 4)
+        if decimal and abs(decimal - x) <= error:
+            return decimal
+    return _simplest(x * (1 - 2 * epsilon), x * (1 + 2 * epsilon))
+
+
+def _simplest(low: Fraction, high: Fraction) -> Fraction:
+    """The fraction with the least denominator in [low, high], by continued fraction."""
+    if math.ceil(low) <= high:
+        return Fraction(math.ceil(low))
+    whole = math.floor(low)
+    return whole + 1 / _simplest(1 / (high - whole), 1 / (low - whole))
+
+
+def as_chance(value: Any, name: str, *, strict: bool = False) -> sympy.Expr:
+    """`value` as an exact chance, or a ValueError that names it `name`.
+
+    With `strict`, 0 and 1 are refused too. A symbol passes.
+    """
+    x = exact(value)
+    if x is not None:
+        margins = (x, 1 - x)
+        if not any(m.is_negative or (strict and m.is_zero) for m in margins):
+            return x
+    allowed = "strictly between 0 and 1" if strict else "from 0 to 1"
+    problem = "is not allowed here" if x in (0, 1) else "is not a chance"
+    raise ValueError(
+        f"{name} = {_as_typed(value)} {problem}. "
+        f'Give a number {allowed}, such as 0.9, "9/10" or "90%".'
+    )
+
+
+def as_chances(
+    values: Any, name: str, least: int, most: int, *, strict: bool = False
+) -> list[sympy.Expr]:
+    """A list of exact chances, from a list or from text with spaces or semicolons."""
+    items = values
+    if isinstance(values, str):
+        items = re.split(r",?[\s;]+(?!\s*%)", values.strip("[]();, \t\n"))
+    items = list(items) if isinstance(items, Iterable) else [items]
+    if not least <= len(items) <= most:
+        raise ValueError(
+            f"{name} = {_as_typed(values)} is not a list of {least} to {most} chances. "
+            'Put spaces or semicolons between them, as in "0.7 0.9 0.8".'
+        )
+    chances = [as_chance(x, f"{name}[{i}]", strict=strict) for i, x in enumerate(items)]
+    if not all(chance.is_number for chance in chances):
+        raise ValueError(f"{name} holds a symbol. Give numbers from 0 to 1.")
+    return chances
+
+
+def as_whole(value: Any, name: str, least: int = 0, most: int | None = None) -> int:
+    """`value` as an int from `least` to `most`, or a ValueError that names it."""
+    # As text, "1,000" could be one or a thousand.
+    x = None if re.search(r"[.,]\d{3}", value if type(value) is str else "") else value
+    x = exact(x)
+    if x is not None and x.is_Integer and least <= x and (most is None or x <= most):
+        return int(x)
+    allowed = f"of at least {least}" if most is None else f"from {least} to {most}"
+    raise ValueError(
+        f"{name} = {_as_typed(value)} is not allowed. Give a whole number {allowed}."
+    )
+
+
+def _as_typed(value: Any) -> str:
+    is_wording = isinstance(value, str) and not _TEXT.fullmatch(value)
+    text = f'"{value}"' if is_wording else str(value)
+    return " ".join(text.split())[:80]

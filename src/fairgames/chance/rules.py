@@ -1,0 +1,44 @@
+"""The words in which rules are written."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+Moves = Iterable[tuple[Any, Hashable]]
+
+
+@dataclass(frozen=True)
+class End:
+    """The game is over, with this `outcome`: any hashable value, such as a name.
+
+    Rules return it for a finished state, or use it in place of a next state.
+    """
+
+    outcome: Hashable
+
+
+@dataclass(frozen=True)
+class Choice:
+    """`player` picks one of `moves`, a dict `{move: [(chance, next state), ...]}`.
+
+    A lone player maximises the chance of `End(player)`. Each of two players maximises
+    that chance minus the other's, so any other ending, or none, is a draw.
+    """
+
+    player: Hashable
+    moves: Mapping[Any, Moves]
+
+
+class _Never(Enum):
+    NEVER = "NEVER"
+
+    def __repr__(self) -> str:
+        return "NEVER"
+
+    __str__ = __repr__
+
+
+NEVER = _Never.NEVER
+
+Rules = Callable[[Any], End | Choice | Moves]

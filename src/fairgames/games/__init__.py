@@ -1,0 +1,1 @@
+"""The book's four games: rules and finished formulas, with no plotting."""

@@ -1,0 +1,69 @@
+"""HORSE between two equal players. Alice sets the first shot."""
+
+from typing import Any
+
+import flint
+import sympy
+
+from ..chance.fields import printable, rational
+from ..chance.game import Game
+from ..chance.numbers import as_chance, as_whole
+from ..chance.rules import End, Moves
+
+
+def game(make: Any, letters: int = 5) -> Game:
+    """The game, a turn to a move, when every shot goes in with the chance `make`.
+
+    A state is (who sets the shot, Alice's letters, Bob's letters). At most 200 letters.
+    """
+    make = as_chance(make, "make", strict=True)
+    letters = as_whole(letters, "letters", 1, 200 if make.is_Rational else 100)
+    missed, copied, not_copied = 1 - make, make * make, make * (1 - make)
+
+    def turn(state: tuple[str, int, int]) -> End | Moves:
+        setter, alice, bob = state
+        if letters in (alice, bob):
+            return End("Alice" if bob == letters else "Bob")
+        if setter == "Alice":
+            passed, scored = ("Bob", alice, bob), ("Alice", alice, bob + 1)
+        else:
+            passed, scored = ("Alice", alice, bob), ("Bob", alice + 1, bob)
+        return [(missed, passed), (copied, state), (not_copied, scored)]
+
+    return Game(turn, ("Alice", 0, 0))
+
+
+def win_chance(make: Any, letters: int = 5) -> sympy.Expr:
+    """Alice's chance, for 0 < `make` < 1 or a symbol.
+
+    At most 10,000 letters, or 1,000 if `make` is not a fraction.
+    """
+    return _closed_form(as_chance(make, "make", strict=True), letters)
+
+
+def limit(letters: int = 5) -> sympy.Expr:
+    """What Alice's chance tends to as `make` tends to 1. At most 10,000 letters."""
+    return _closed_form(sympy.S.One, letters)
+
+
+def mean_shots(make: Any, letters: int = 5) -> sympy.Expr:
+    """The mean number of shots in a game, both players' together."""
+    make = as_chance(make, "make", strict=True)
+    # A turn is one shot, and a second if the first goes in.
+    return printable(game(make, letters).mean_length() * (1 + make))
+
+
+def _closed_form(make: sympy.Expr, letters: int) -> sympy.Expr:
+    letters = as_whole(letters, "letters", 1, 10_000 if make.is_Rational else 1000)
+    weights = [flint.fmpz.bin_uiui(letters - 1, j) ** 2 for j in range(letters)]
+    if make.is_Rational:
+        total = rational(
+            flint.fmpq_poly(weights)((1 + flint.fmpq(make.p, make.q)) ** 2)
+        )
+    else:
+        total = sympy.Add(
+            *(int(w) * (1 + make) ** (2 * j) for j, w in enumerate(weights))
+        )
+    return printable(
+        sympy.S.Half + make * total / (2 * (2 + make) ** (2 * letters - 1))
+    )
