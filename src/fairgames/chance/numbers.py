@@ -68,12 +68,20 @@ def _simplest(low: Fraction, high: Fraction) -> Fraction:
     return whole + 1 / _simplest(1 / (high - whole), 1 / (low - whole))
 
 
-def as_chance(value: Any, name: str, *, strict: bool = False) -> sympy.Expr:
+def as_chance(
+    value: Any, name: str, *, strict: bool = False, simple: bool = False
+) -> sympy.Expr:
     """`value` as an exact chance, or a ValueError that names it `name`.
 
-    With `strict`, 0 and 1 are refused too. A symbol passes.
+    With `strict`, 0 and 1 are refused too. A symbol passes, unless `simple` asks for
+    a fraction that is short enough for a whole chapter to be computed from it.
     """
     x = exact(value)
+    if simple and x is not None and not (x.is_Rational and x.q <= 10**12):
+        raise ValueError(
+            f"{name} = {_as_typed(value)} is not a simple fraction. "
+            "Give a number from 0 to 1 with at most 12 decimal places."
+        )
     if x is not None:
         margins = (x, 1 - x)
         if not any(m.is_negative or (strict and m.is_zero) for m in margins):
@@ -87,7 +95,7 @@ def as_chance(value: Any, name: str, *, strict: bool = False) -> sympy.Expr:
 
 
 def as_chances(
-    values: Any, name: str, least: int, most: int, *, strict: bool = False
+    values: Any, name: str, least: int, most: int, **options: bool
 ) -> list[sympy.Expr]:
     """A list of exact chances, from a list or from text with spaces or semicolons."""
     items = values
@@ -99,7 +107,7 @@ def as_chances(
             f"{name} = {_as_typed(values)} is not a list of {least} to {most} chances. "
             'Put spaces or semicolons between them, as in "0.7 0.9 0.8".'
         )
-    chances = [as_chance(x, f"{name}[{i}]", strict=strict) for i, x in enumerate(items)]
+    chances = [as_chance(x, f"{name}[{i}]", **options) for i, x in enumerate(items)]
     if not all(chance.is_number for chance in chances):
         raise ValueError(f"{name} holds a symbol. Give numbers from 0 to 1.")
     return chances

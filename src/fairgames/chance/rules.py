@@ -39,6 +39,7 @@ class _Never(Enum):
     __str__ = __repr__
 
 
+#: The outcome of play that goes on for ever. Import it from `fairgames`.
 NEVER = _Never.NEVER
 
 Rules = Callable[[Any], End | Choice | Moves]

@@ -1,0 +1,63 @@
+title: Who Has the Edge?
+author: The fairgames contributors
+copyright: "2026, The fairgames contributors. Text and figures CC BY 4.0, code MIT"
+
+# The book's two addresses. While one is empty, citations and buttons do without it.
+html:
+  baseurl: ""  # the site's
+repository:
+  url: ""  # the repository's
+  branch: main
+
+only_build_toc_files: true
+exclude_patterns: [".*", "*venv*", benchmarks, dist, docs, src, tests]
+
+execute:
+  # fairgames.press.site runs every notebook on every build, and a failed cell stops it.
+  execute_notebooks: "off"
+
+parse:
+  myst_enable_extensions: [dollarmath]
+
+latex:
+  latex_engine: xelatex
+  use_jupyterbook_latex: false
+  latex_documents:
+    targetname: book.tex
+
+sphinx:
+  extra_extensions: [sphinx.ext.autodoc, fairgames.press.site]
+  recursive_update: true
+  config:
+    language: en
+    default_role: code
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    add_module_names: false
+    toc_object_entries: false
+    html_static_path: [book/static]
+    html_css_files: [book.css]
+    html_use_index: false
+    html_domain_indices: false
+    html_show_search_summary: false  # summaries are fetched, which file:// forbids
+    html_theme_options:
+      navbar_persistent: []  # or the menu button is dead, and there are two search bars
+      use_fullscreen_button: false
+      pygments_light_style: a11y-high-contrast-light
+      pygments_dark_style: a11y-high-contrast-dark
+    latex_domain_indices: false
+    latex_table_style: [booktabs]
+    latex_elements:
+      papersize: a4paper
+      pointsize: 11pt
+      extraclassoptions: openany,oneside
+      figure_align: H
+      fncychap: ""
+      makeindex: ""
+      printindex: ""
+      fvset: \fvset{fontsize=\footnotesize}
+      sphinxsetup: verbatimforcewraps, hmargin=2.4cm, vmargin=2.6cm
+      preamble: |
+        \newcommand{\proofdone}{\par\nopagebreak\hfill$\square$\par}
+        \setcounter{secnumdepth}{0}
+        \emergencystretch=3em

@@ -1,0 +1,26 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: Four puzzles
+    chapters:
+      - file: notebooks/horse
+      - file: notebooks/dice
+      - file: notebooks/lead
+      - file: notebooks/penalty
+  - caption: Further in
+    chapters:
+      - file: notebooks/horse-strategy
+      - file: notebooks/dice-rounding
+      - file: notebooks/dice-three
+  - caption: For designers
+    chapters:
+      - file: notebooks/your-game
+      - file: notebooks/fair
+  - caption: Using the book
+    chapters:
+      - file: book/claims
+      - file: book/rerun
+      - file: book/gallery
+      - file: book/cite
+      - file: book/package
+      - file: book/references

@@ -1,0 +1,5 @@
+import sys
+
+from .press.command import main
+
+sys.exit(main())

@@ -1,0 +1,42 @@
+// What every page needs: typeset maths, citations to copy, and links into folds.
+document.addEventListener("DOMContentLoaded", () => {
+  const all = (selector) => document.querySelectorAll(selector);
+
+  for (const formula of all(".math")) {
+    const displayMode = formula.tagName === "DIV";
+    katex.render(formula.textContent, formula, { displayMode, throwOnError: false });
+  }
+
+  for (const citation of all("pre.citation")) {
+    const button = document.createElement("button");
+    button.type = "button";
+    button.className = "action";
+    button.textContent = citation.textContent.startsWith("@") ? "Copy BibTeX" : "Copy text";
+    button.onclick = () => {
+      // The text stays selected, for browsers that keep the clipboard closed.
+      getSelection().selectAllChildren(citation);
+      navigator.clipboard?.writeText(citation.textContent).catch(() => {});
+    };
+    citation.after(button);
+  }
+
+  const openFold = () => {
+    const target = document.getElementById(location.hash.slice(1));
+    const fold = target?.closest("details:not([open])");
+    if (fold) {
+      fold.open = true;
+      fold.scrollIntoView();
+    }
+  };
+  addEventListener("hashchange", openFold);
+  openFold();
+
+  // Whatever scrolls sideways has to be within reach of the keyboard.
+  const markScrollers = () => {
+    for (const box of all("div.math, pre, .wide, .pst-scrollable-table-container")) {
+      if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
+    }
+  };
+  new ResizeObserver(markScrollers).observe(document.body);
+  document.fonts.ready.then(markScrollers);
+});

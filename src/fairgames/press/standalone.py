@@ -1,0 +1,70 @@
+"""One self-contained HTML page for a rerun chapter."""
+
+import base64
+import re
+from html import escape
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from nbformat import NotebookNode
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+
+from .citation import Citation
+from .render import Html, Record, markdown
+from .source import ASSETS
+
+_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
+
+
+class _Embedded(Html):
+    def address(self, figure: Record, kind: str) -> str:
+        kind_of_data = _TYPES.get(kind, "text/plain;charset=utf-8")
+        return f"data:{kind_of_data};base64,{figure['files'][kind]}"
+
+
+def page(notebook: NotebookNode, source: Path) -> str:
+    text = markdown(notebook, _Embedded(""))
+    # The other chapters do not travel with this page.
+    text = re.sub(
+        r"\[([^\[\]]+)\]\([\w./-]+\.(?:ipynb|md|csv)(?:#[\w-]+)?\)", r"\1", text
+    )
+    parser = MarkdownIt("commonmark", {"highlight": _highlighted}).enable("table")
+    body = parser.use(dollarmath_plugin, double_inline=True).render(text)
+    body = re.sub(r"(?s)<table>.*?</table>", r'<div class="wide">\g<0></div>', body)
+    title = re.search(r"^# (.*)", text, re.MULTILINE)
+
+    katex = (ASSETS / "katex" / "katex.min.css").read_text("utf-8")
+    styles = [
+        re.sub(r"src:url\((fonts/[\w-]+\.woff2)\)[^}]*", _embedded_font, katex),
+        HtmlFormatter(style="a11y-high-contrast-light").get_style_defs("pre code"),
+        (source / "book" / "static" / "book.css").read_text("utf-8"),
+    ]
+    scripts = [
+        f"<script>{(ASSETS / name).read_text('utf-8')}</script>"
+        for name in ("katex/katex.min.js", "page.js", "explorer.js")
+    ]
+    licence = (ASSETS / "katex" / "LICENSE").read_text("utf-8")
+    return f"""<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{escape(title[1] if title else "A chapter")} (a rerun)</title>
+<link rel="icon" href="data:,">
+<style>{"".join(styles)}</style></head>
+<body class="alone"><main>{body}</main>
+<footer>A rerun of one chapter of: {escape(Citation().text)}</footer>
+<!-- Maths is typeset by KaTeX. {licence} -->
+{"".join(scripts)}</body></html>
+"""
+
+
+def _highlighted(code: str, language: str, attributes: str) -> str:
+    lexer = get_lexer_by_name("python" if language == "python" else "text")
+    return highlight(code, lexer, HtmlFormatter(nowrap=True))
+
+
+def _embedded_font(match: re.Match[str]) -> str:
+    data = base64.b64encode((ASSETS / "katex" / match[1]).read_bytes()).decode()
+    return f'src:url(data:font/woff2;base64,{data}) format("woff2")'

@@ -1,0 +1,80 @@
+"""The look that all the figures share."""
+
+from typing import Any
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+# The players differ in lightness as well as hue, for colour-blind readers and in grey.
+ALICE = "#0B4F8F"
+BOB = "#D9730D"
+CAROL = "#2A7F62"
+GREY = "#6B6B6B"
+INK = "#222222"
+
+# Narrow for its type, so that a phone shows the labels at about ten pixels.
+WIDTH = 5.2  # inches
+
+_STYLE: dict[str, Any] = {
+    "axes.edgecolor": GREY,
+    "axes.labelcolor": INK,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 11,
+    "font.size": 11,
+    "lines.linewidth": 2,
+    "lines.markersize": 4.5,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "fairgames",  # the same bytes on every build
+    "text.color": INK,
+    "xtick.labelsize": 10,
+    "ytick.labelsize": 10,
+}
+
+
+def use_style() -> None:
+    matplotlib.style.use(["default", _STYLE])
+
+
+def canvas(x: str = "", y: str = "", *, percent: str = "", height: float = 3.4) -> Axes:
+    """Axes labelled `x` and `y`. Those named in `percent` ("x", "xy") show chances."""
+    axes = Figure((WIDTH, height), layout="constrained").add_subplot()
+    axes.set(xlabel=x, ylabel=y)
+    for name in percent:
+        getattr(axes, f"{name}axis").set_major_formatter(PercentFormatter(1))
+    return axes
+
+
+def label(
+    axes: Axes, text: str, x: Any, y: Any, colour: str = INK, dx: int = 0, dy: int = 0
+) -> None:
+    """Write `text` beside the point (x, y), `dx` and `dy` printer's points away."""
+    axes.annotate(
+        text,
+        (float(x), float(y)),
+        (dx, dy),
+        textcoords="offset points",
+        color=colour,
+        fontsize=10.5,
+        ha="left" if dx > 0 else "right" if dx < 0 else "center",
+        va="bottom" if dy > 0 else "top" if dy < 0 else "center",
+        annotation_clip=False,
+    )
+
+
+def reference(axes: Axes, y: Any, name: str, at: float = 1, above: bool = True) -> None:
+    """Draw a dashed level and name it, `at` a fraction of the way across."""
+    axes.axhline(float(y), color=GREY, linewidth=1, linestyle=(0, (4, 3)), zorder=1)
+    axes.annotate(
+        name,
+        (at, float(y)),
+        (-3 if at > 0.5 else 4, 3 if above else -4),
+        xycoords=axes.get_yaxis_transform(),
+        textcoords="offset points",
+        color=GREY,
+        fontsize=10,
+        ha="right" if at > 0.5 else "left",
+        va="bottom" if above else "top",
+    )
