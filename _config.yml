@@ -37,6 +37,7 @@ sphinx:
     toc_object_entries: false
     html_static_path: [book/static]
     html_css_files: [book.css]
+    html_context: {default_mode: auto}
     html_use_index: false
     html_domain_indices: false
     html_show_search_summary: false  # summaries are fetched, which file:// forbids
@@ -53,6 +54,10 @@ sphinx:
       extraclassoptions: openany,oneside
       figure_align: H
       fncychap: ""
+      releasename: Version
+      tableofcontents: |
+        \renewcommand{\contentsname}{Contents}\sphinxtableofcontents
+        \chapter*{Before you start}\markboth{}{}
       makeindex: ""
       printindex: ""
       fvset: \fvset{fontsize=\footnotesize}

@@ -115,9 +115,8 @@ def markdown(header, rows):
 if __name__ == "__main__":
     races = [race(*problem) for problem in RACES]
     growths = [growth(*problem) for problem in GROWTH]
-    print(
-        f"Python {platform.python_version()} on {platform.machine()}. All exact answers agree.\n"
-    )
+    print(f"Python {platform.python_version()} on {platform.machine()}.")
+    print("All exact answers agree.\n")
     print(
         markdown(["Problem", "fairgames", "Storm", "SymPy `rref`", "icepool"], races),
         "\n",

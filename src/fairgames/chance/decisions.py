@@ -86,7 +86,7 @@ class BestPlay:
             mine = [state for state in group if self.sides.get(state) == side]
             changes = {s: gains[s].index(1) for s in mine if 1 in gains[s]}
             if not changes:
-                # The second player replies to one policy; the first must face any reply.
+                # The second player replies to one policy; the first faces any reply.
                 options = {
                     s: best[s] if side in (1, self.sides.get(s)) else [self.policy[s]]
                     for s in group
@@ -144,7 +144,7 @@ class BestPlay:
                 for after in self.moves[state][move]:
                     leading_to[after].append((state, move))
         ways: dict[int, int] = {}
-        open_moves = defaultdict(list)
+        open_moves: Options = defaultdict(list)
         frontier = [state for state in leading_to if state not in options]
         while frontier:
             steps = {step for after in frontier for step in leading_to[after]}

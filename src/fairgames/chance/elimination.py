@@ -86,7 +86,7 @@ def state_values(rows: dict[int, Row], ends: Row, one: Number) -> Row:
 def _without_loops(
     rows: dict[int, Row], roots: list[int], one: Number
 ) -> Iterator[tuple[int, Row]]:
-    """Each state with a new row, which leads only to ends and to states yielded later."""
+    """Each state with a new row, leading only to ends and to states yielded later."""
     groups = components(rows, roots)
     with progress("Solving", sum(map(len, groups))) as bar:
         for group in reversed(groups):

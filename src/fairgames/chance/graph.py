@@ -40,7 +40,7 @@ class Graph:
         self._max_states = max_states
         self._moves_left = MOVES_A_STATE * max_states
         self._known_odds: dict[tuple, tuple[int, list[int] | None]] = {}
-        self._unchecked: list[tuple[str, tuple]] = []
+        self._unchecked: list[tuple[Any, tuple]] = []
         self._numbers = {_hashable(start, "The start is"): 0}
         with progress("Reading the rules") as bar:
             for number, state in enumerate(self.states):  # which grows as we go
@@ -105,7 +105,7 @@ class Graph:
         except (KeyError, TypeError):
             odds, possible = self._new_odds(chances, state)
         if possible is not None:
-            afters = [afters[i] for i in possible]
+            afters = tuple(afters[i] for i in possible)
 
         targets, numbers, states = [], self._numbers, self.states
         for after in afters:

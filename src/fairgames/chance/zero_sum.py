@@ -43,7 +43,7 @@ def zero_sum(payoffs: Iterable[Iterable[Any]]) -> Solution:
 
 
 def _simplex(gains: list[list[Number]], field: Field, one: Number) -> tuple[list, list]:
-    """Maximise sum(y) subject to gains @ y <= 1 and y >= 0; return its dual x, and y."""
+    """Maximise sum(y) with gains @ y <= 1 and y >= 0; return the dual x, and y."""
     height, width, zero, sign = len(gains), len(gains[0]), one - one, field.sign
     table = [[*row, one] for row in gains] + [[zero - one] * width + [zero]]
     # Variables below `width` are y; the rest are the rows' slacks.

@@ -59,13 +59,17 @@ def draw(
     axes.set(xlim=(left, right), ylim=(bottom, top))
     axes.set_axis_off()
 
+    texts_of = {
+        state: textwrap.fill(str(state.outcome) if state in ends else names(state), 18)
+        for state in at
+    }
     boxes = {}
     for state, (x, y) in at.items():
         ended = state in ends
         boxes[state] = axes.text(
             x,
             y,
-            textwrap.fill(str(state.outcome) if ended else names(state), 16),
+            texts_of[state],
             ha="center",
             va="center",
             fontsize=11,
@@ -80,7 +84,8 @@ def draw(
     for (state, after), texts in labels.items():
         start, end = at[state], at[after]
         if state == after:
-            start, end, bend = start + (-0.2, 0.1), end + (0.2, 0.1), -2.2
+            roof = 0.1 + 0.09 * len(texts_of[state].splitlines())
+            start, end, bend = start + (-0.2, roof), end + (0.2, roof), -2.0
         else:
             # Curve away from the arrow that comes back, and from boxes in the way.
             blocked = any(_between(start, place, end) for place in at.values())
@@ -104,7 +109,7 @@ def _arrow(
         zorder=4,  # boxes know their outlines only once they are drawn
     )
     axes.add_patch(arrow)
-    # Arrows that cross do so at their middles, so straight ones are labelled early.
+    # Straight arrows tend to cross at their middles, so they are labelled early.
     along, (dx, dy) = (0.5 if bend else 0.42), end - start
     x, y = start + along * (end - start) + bend * np.array([dy, -dx]) / 2
     backing = {"fc": "white", "ec": "none", "pad": 1.5}

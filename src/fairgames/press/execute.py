@@ -29,7 +29,7 @@ def execute(
     site: str | None = None,
     on_heading: Callable[[str], None] = lambda heading: None,
 ) -> NotebookNode:
-    """The executed notebook. `site` is given, if only as "", by the book's own build."""
+    """The executed notebook. The book's own build gives `site`, if only as ""."""
     launch = [
         sys.executable,
         "-P",

@@ -8,7 +8,6 @@ import csv
 import io
 import re
 import textwrap
-import warnings
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
@@ -51,14 +50,18 @@ def figure(
         citation, key = Citation(f"Figure {id}", url), f"fairgames:{id}"
     else:
         citation, key = Citation(f"Rerun of figure {id}{settings}"), f"rerun:{id}"
-        stamp = textwrap.fill(f"Rerun{settings}", 80)
+        # A file's name may be in a script that the font lacks.
+        stamp = re.sub(r"[^ -\u017f]", "?", f"Rerun{settings}")
+        stamp = textwrap.fill(stamp, 80)
         picture.supxlabel(stamp, fontsize=7.5, color=GREY, parse_math=False)
 
     caption, alt = " ".join(caption.split()), " ".join(alt.split())
     about = f"{caption} Computed{settings or ' by the book'}."
+    table = _csv(data)
     files = {
         **_images(picture, id, about, citation.text),
-        "csv": _csv(data).encode(),
+        # Excel needs a byte-order mark to read anything beyond ASCII.
+        "csv": table.encode("utf-8" if table.isascii() else "utf-8-sig"),
         "bib": citation.bibtex(key).encode(),
     }
     record = {
@@ -110,12 +113,7 @@ def _images(picture: Figure, id: str, about: str, citation: str) -> dict[str, by
     images = {}
     for kind, fields in metadata.items():
         file = io.BytesIO()
-        with warnings.catch_warnings():
-            # A reader's name may be in a script that the font lacks.
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently")
-            picture.savefig(
-                file, format=kind, dpi=300, metadata={"Title": id, **fields}
-            )
+        picture.savefig(file, format=kind, dpi=300, metadata={"Title": id, **fields})
         images[kind] = file.getvalue()
     return images
 

@@ -83,7 +83,7 @@ def publish(
 
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".fairgames-", dir=folder) as temporary:
-        # Whatever can fail, such as a full disk, fails here, before anything is replaced.
+        # A full disk fails here, before anything is replaced.
         staged = Path(temporary)
         for number, name in enumerate(changed):
             (staged / str(number)).write_bytes(files[name])

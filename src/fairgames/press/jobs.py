@@ -16,9 +16,8 @@ import papermill
 from . import folders, render, standalone
 from .execute import BadParameter, execute
 from .folders import Refusal
-from .source import PACKAGED, files_under, nearest_source
+from .source import PACKAGED, PDF, PDF_VARIABLE, files_under, nearest_source
 
-PDF = "who-has-the-edge.pdf"
 INDEX = "figures/index.json"
 TEX_PACKAGES = (
     "texlive-xetex texlive-latex-extra texlive-fonts-recommended latexmk "
@@ -82,15 +81,15 @@ def build(folder: Path, pdf: bool) -> None:
         for name, data in files_under(nearest_source()).items():
             (work / name).parent.mkdir(parents=True, exist_ok=True)
             (work / name).write_bytes(data)
-        site = _jupyter_book(work, "html")
+        site = _jupyter_book(work, "html", pdf)
         files = files_under(site, (path.name for path in site.iterdir()))
         if pdf:
-            files[PDF] = _typeset(_jupyter_book(work, "latex"))
+            files[PDF] = _typeset(_jupyter_book(work, "latex", pdf))
         folders.publish(files, folder, "build")
     print(f"Open {folder / 'index.html'}" + (f" or {folder / PDF}" if pdf else ""))
 
 
-def _jupyter_book(source: Path, builder: str) -> Path:
+def _jupyter_book(source: Path, builder: str, with_pdf: bool) -> Path:
     program = "from jupyter_book.cli.main import main; main()"
     options = ["-q", "-W", "-n", "--keep-going", "--builder", builder]
     with subprocess.Popen(
@@ -106,13 +105,14 @@ def _jupyter_book(source: Path, builder: str) -> Path:
             source,
             *options,
         ],
+        env={**os.environ, PDF_VARIABLE: "yes" if with_pdf else ""},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
         errors="replace",
     ) as process:
         try:
-            # The rest of the output names a temporary folder, so it shows only on failure.
+            # The rest names a temporary folder, so it shows only on failure.
             chatter = []
             for line in process.stdout or []:
                 if line.startswith("Ran "):

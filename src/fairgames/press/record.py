@@ -8,7 +8,7 @@ from typing import Any
 from .prose import plain, say
 from .style import use_style
 
-# The book's build sets this to "book " and the site's address. Any other run is a rerun.
+# The book's build sets this to "book " and the site's address. All else is a rerun.
 BUILD_VARIABLE = "FAIRGAMES_BUILD"
 
 
@@ -29,7 +29,7 @@ current = Run()
 
 
 def begin(page: str, **parameters: Any) -> None:
-    """Set the notebook up, and record its checked parameters on the page and figures."""
+    """Set the notebook up, and record its checked parameters for page and figures."""
     # Exact answers outgrow the 4,300 digits that Python will print.
     sys.set_int_max_str_digits(0)
     use_style()
@@ -37,9 +37,8 @@ def begin(page: str, **parameters: Any) -> None:
     current.is_book = kind == "book"
     current.page = f"{page if '/' in page else f'notebooks/{page}'}.html"
     current.parameters = {name: _simple(x) for name, x in parameters.items()}
-    if current.settings:
-        run = "Computed" if current.is_book else "Rerun"
-        say(f"*{run} with {plain(current.settings)}.*")
+    if current.settings and not current.is_book:
+        say(f"*Rerun with {plain(current.settings)}.*")
 
 
 def _simple(value: Any) -> int | str | None:

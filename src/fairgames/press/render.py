@@ -36,7 +36,8 @@ class Html:
         self.folder = folder
 
     def fold(self, title: str, body: str) -> str:
-        return f'<details class="fold">\n<summary>{title}</summary>\n\n{body}\n\n</details>'
+        summary = f"<summary>{title}</summary>"
+        return f'<details class="fold">\n{summary}\n\n{body}\n\n</details>'
 
     def code(self, code: str, figure_ids: list[str]) -> str:
         anchors = "".join(f'<div id="code-{id}"></div>\n\n' for id in figure_ids)
@@ -55,15 +56,14 @@ class Html:
     def figure(self, figure: Record) -> str:
         id = figure["id"]
         point, rest = split_caption(figure)
+
+        def download(kind: str, text: str) -> str:
+            target = self.address(figure, kind)
+            return f'<a href="{target}" download="{id}.{kind}">{text}</a>'
+
         links = [f'<a href="#fig-{id}" title="Permanent link">Figure {id}</a>']
-        links += [
-            f'<a href="{self.address(figure, kind)}" download="{id}.{kind}">{kind.upper()}</a>'
-            for kind in ("svg", "pdf", "png", "csv")
-        ]
+        links += [download(kind, kind.upper()) for kind in ("svg", "pdf", "png", "csv")]
         links.append(f'<a href="#code-{id}">Code</a>')
-        bib = (
-            f'<a href="{self.address(figure, "bib")}" download="{id}.bib">{id}.bib</a>'
-        )
         citations = [figure["citation"], file_of(figure, "bib").decode().strip()]
         copyable = "".join(
             f'<pre class="citation">{escape(x)}</pre>' for x in citations
@@ -73,7 +73,7 @@ class Html:
             f"<figcaption><strong>{escape(point)}</strong> {escape(rest)}</figcaption>"
             f'</figure><p class="files">{" ".join(links)}</p>'
             f'<details class="fold"><summary>Cite this figure</summary>'
-            f"{copyable}<p>{bib}</p></details></div>"
+            f"{copyable}<p>{download('bib', f'{id}.bib')}</p></details></div>"
         )
 
     def picture(self, png: str) -> str:
@@ -111,21 +111,24 @@ class Print(Html):
 
 
 def markdown(notebook: NotebookNode, medium: Html) -> str:
-    parts = []
+    parts, ending = [], []
     for title, run in groupby(notebook.cells, _fold_title):
         cells = list(run)
-        if title == _FOLDS["setup"]:
-            # What the set-up prints is the record of the parameters, so it stays in view.
-            shown = [text for cell in cells for text in _outputs(cell, medium)]
-            if shown:
-                code = "\n\n".join(cell.source.strip() for cell in cells)
-                parts += [*shown, medium.fold(title, _fenced(code, "python"))]
-            continue
-        body = "\n\n".join(_cell(cell, medium) for cell in cells)
-        if title:
-            body = medium.fold(title, body.removeprefix(f"**{title}.**").lstrip())
-        parts.append(body)
-    return "\n\n".join(parts) + "\n"
+        if title != _FOLDS["setup"]:
+            body = "\n\n".join(_cell(cell, medium) for cell in cells)
+            inside = body.removeprefix(f"**{title}.**").lstrip()
+            parts.append(medium.fold(title, inside) if title else body)
+        elif "=" not in cells[0].source:
+            continue  # a page with no parameters
+        elif isinstance(medium, Print):
+            # Unfolded at the top, they would give the answer away.
+            ending.append(medium.fold("Parameters", _fenced(cells[0].source, "python")))
+        else:
+            # A rerun's set-up prints its parameters, and that stays in view.
+            parts += [text for cell in cells for text in _outputs(cell, medium)]
+            code = "\n\n".join(cell.source.strip() for cell in cells)
+            parts.append(medium.fold(title, _fenced(code, "python")))
+    return "\n\n".join(parts + ending) + "\n"
 
 
 def figures_in(notebook: NotebookNode) -> list[Record]:

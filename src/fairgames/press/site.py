@@ -5,6 +5,7 @@ each one as Markdown, with its folds, figures and citations in place.
 """
 
 import json
+import os
 import re
 import time
 from html import escape
@@ -18,9 +19,9 @@ from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 
 from . import folders, render
-from .citation import VERSION, Citation, address
+from .citation import LICENCE, VERSION, YEAR, Citation, address
 from .execute import execute
-from .source import ASSETS, WHEEL, write_wheel
+from .source import ASSETS, PDF, PDF_VARIABLE, WHEEL, write_wheel
 
 
 class Book:
@@ -68,6 +69,9 @@ class Book:
         text = re.sub(r"\]\([\w./-]+\.(?:ipynb|md)#", "](#", text)
         if not is_html:
             text = re.sub(r"<sup>(.*?)</sup>", r"{sup}`\1`", text)
+            if name == app.config.root_doc:
+                # Or each of the front page's sections would become a chapter.
+                text = re.sub(r"(?m)^## (.*)", r"```{rubric} \1\n```", text)
         for marker, content in self._insertions(app, medium).items():
             text = text.replace(f"<!-- {marker} -->", content)
         if notebook:
@@ -148,13 +152,14 @@ def _how_to_run(name: str) -> str:
         f'<a href="../_sources/{name}.ipynb" download>its notebook</a> and '
         f'<a href="../{WHEEL}" download>the package</a>, install that with '
         f'<code>pip install "{WHEEL}[lab]"</code>, and open the notebook in '
-        '<code>jupyter lab</code>. There are <a href="../book/rerun.html">other ways</a>.</p>\n'
+        "<code>jupyter lab</code>. There are "
+        '<a href="../book/rerun.html">other ways</a>.</p>\n'
     )
 
 
 def configure(app: Sphinx, config: Config) -> None:
     config.version = config.release = VERSION
-    config.today = f"Version {VERSION}"
+    config.today = f"{YEAR}. Text and figures {LICENCE}"
     config.html_static_path.append(str(ASSETS))
     config.mathjax_path = "katex/katex.min.js"  # loaded only by pages that have maths
     config.mathjax_options = {"defer": "defer"}
@@ -172,7 +177,7 @@ def configure(app: Sphinx, config: Config) -> None:
 
 
 def trim_page(app: Sphinx, name: str, template: str, context: dict, tree: Any) -> None:
-    """Drop the scripts that the book does not use, and offer the wheel."""
+    """Drop the scripts that the book does not use, and offer the wheel and the PDF."""
     unused = re.compile("thebe|toggle|design", re.IGNORECASE)
     for kind in ("script_files", "css_files"):
         context[kind][:] = [
@@ -180,18 +185,24 @@ def trim_page(app: Sphinx, name: str, template: str, context: dict, tree: Any) -
             for asset in context[kind]
             if not unused.search(f"{asset.filename}{asset.attributes.get('body', '')}")
         ]
-    is_notebook = context.get("page_source_suffix") == ".ipynb"
+    downloads = []
+    if context.get("page_source_suffix") == ".ipynb":
+        downloads.append((WHEEL, "package", "The package that the notebook needs"))
+    if os.environ.get(PDF_VARIABLE):
+        downloads.append((PDF, "book", "The whole book as a PDF"))
     for group in context.get("header_buttons", []):
-        if group.get("label") == "download-buttons" and is_notebook:
-            wheel = {
-                "type": "link",
-                "url": context["pathto"](WHEEL, 1),
-                "text": ".whl",
-                "tooltip": "Download the package that the notebook needs",
-                "icon": "fas fa-box",
-                "label": "download-wheel-button",
-            }
-            group["buttons"].insert(1, wheel)
+        if group.get("label") == "download-buttons":
+            group["buttons"][1:1] = [
+                {
+                    "type": "link",
+                    "url": context["pathto"](file, 1),
+                    "text": f"{Path(file).suffix} ({what})",
+                    "tooltip": tooltip,
+                    "icon": "fas fa-download",
+                    "label": f"download-{what}-button",
+                }
+                for file, what, tooltip in downloads
+            ]
 
 
 def setup(app: Sphinx) -> dict[str, Any]:

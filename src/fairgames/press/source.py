@@ -12,6 +12,8 @@ from .citation import VERSION
 PACKAGE = Path(__file__).resolve().parent.parent
 ASSETS = PACKAGE / "press" / "assets"
 WHEEL = f"fairgames-{VERSION}-py3-none-any.whl"
+PDF = "who-has-the-edge.pdf"
+PDF_VARIABLE = "FAIRGAMES_WITH_PDF"  # tells the site's build that the PDF will be there
 
 # A wheel carries the source inside the package; a checkout has it above src/.
 PACKAGED = PACKAGE / "source" if (PACKAGE / "source").is_dir() else PACKAGE.parents[1]

@@ -5,7 +5,7 @@ from typing import Any
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 # The players differ in lightness as well as hue, for colour-blind readers and in grey.
 ALICE = "#0B4F8F"
@@ -34,16 +34,29 @@ _STYLE: dict[str, Any] = {
 }
 
 
+def _as_percent(chance: float, position: int) -> str:
+    return f"{100 * chance:.6g}%"
+
+
 def use_style() -> None:
     matplotlib.style.use(["default", _STYLE])
 
 
-def canvas(x: str = "", y: str = "", *, percent: str = "", height: float = 3.4) -> Axes:
-    """Axes labelled `x` and `y`. Those named in `percent` ("x", "xy") show chances."""
+def canvas(
+    x: str = "", y: str = "", *, percent: str = "", whole: str = "", height: float = 3.4
+) -> Axes:
+    """Axes labelled `x` and `y`.
+
+    Those named in `percent` ("x", "y" or "xy") show chances, and those named in `whole`
+    show whole numbers.
+    """
     axes = Figure((WIDTH, height), layout="constrained").add_subplot()
     axes.set(xlabel=x, ylabel=y)
     for name in percent:
-        getattr(axes, f"{name}axis").set_major_formatter(PercentFormatter(1))
+        getattr(axes, f"{name}axis").set_major_formatter(_as_percent)
+    for name in whole:
+        ticks = MaxNLocator(7, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+        getattr(axes, f"{name}axis").set_major_locator(ticks)
     return axes
 
 
