@@ -51,7 +51,7 @@ def snippets(page):
 
 
 def tiny_book(folder, *code):
-    """A copy of the book cut down to one chapter, `tiny`, for tests of the machinery."""
+    """A copy of the book cut down to one chapter, `tiny`, to test the machinery."""
     from nbformat import v4, write
 
     assert fairgames("copy", folder, cwd=folder.parent).returncode == 0

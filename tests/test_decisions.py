@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from fairgames import NEVER, Choice, End, Game, zero_sum
 from fairgames.chance.decisions import BestPlay
 
+pytestmark = pytest.mark.filterwarnings("ignore:A player wins only")
+
 
 @st.composite
 def arenas(draw):
@@ -63,6 +65,21 @@ def test_a_player_stalls_only_to_avoid_a_loss(ending, best):
     game = Game(rules, "A")
     assert game.best_play()["A"] == best
     assert game.chances()[ending if best == "finish" else NEVER] == 1
+
+
+def test_a_player_who_is_behind_still_heads_for_an_end():
+    rules = {
+        0: Choice("B", {"drift": [("1/3", End("A")), ("2/3", 2)], "finish": [(1, 1)]}),
+        1: Choice("A", {"go": [("2/3", End("A")), ("1/3", End("B"))]}),
+        2: [(1, 2)],
+    }
+    assert Game(rules.get, 0).best_play()[0] == "finish"
+
+
+def test_a_player_who_can_never_win_is_pointed_out():
+    game = Game(lambda state: Choice("alice", {"go": End("Alice")}), 0)
+    with pytest.warns(UserWarning, match="misspelt"):
+        game.chances()
 
 
 def test_equal_moves_prefer_a_certain_end():

@@ -3,11 +3,15 @@ import pytest
 from fairgames import penalty
 from fairgames.games import entries
 
-CLEAN = "name,shoot,defend\nNA,upper left,lower middle\n007,lower right,upper middle\nZoë,lower middle,lower middle\n"
+CLEAN = """name,shoot,defend
+NA,upper left,lower middle
+007,lower right,upper middle
+Étoiles,lower middle,lower middle
+"""
 EXPECTED = [
     ("NA", "upper left", "lower middle"),
     ("007", "lower right", "upper middle"),
-    ("Zoë", "lower middle", "lower middle"),
+    ("Étoiles", "lower middle", "lower middle"),
 ]
 VARIANTS = {
     "clean": CLEAN,

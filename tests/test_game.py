@@ -104,6 +104,8 @@ def test_symbols():
         sp.exp(-p),
         sp.sin(p) ** 2,
         0.5 * p,
+        1 / (1 + 10 ** sp.Rational(-37, 400)),
+        sp.Piecewise((p, p > 0), (HALF, True)),
         p / (p + q),
     ],
 )
@@ -118,6 +120,21 @@ def test_floats_that_nearly_sum_to_one_are_scaled():
     weights = [2**0.5, 3**0.5, 5**0.5]
     game = Game(lambda s: [(w / sum(weights), End(w)) for w in weights], 0)
     assert sum(game.chances().values()) == 1
+
+
+@pytest.mark.parametrize(
+    "chances", [[0.01] * 100, [1 / 37] * 37, [p * p, 2 * p * (1 - p), (1 - p) ** 2]]
+)
+def test_one_minus_everything_is_no_chance_at_all(chances):
+    moves = [*((chance, End("A")) for chance in chances), (1 - sum(chances), "trap")]
+    game = Game(lambda state: moves if state == "start" else [(1, state)], "start")
+    assert (game.chances(), game.mean_length()) == ({"A": 1}, 1)
+
+
+@pytest.mark.parametrize("odds", [292_201_338, 2**50])
+def test_a_tiny_float_chance_survives(odds):
+    game = Game(lambda state: [(1 / odds, End("won")), (1 - 1 / odds, state)], 0)
+    assert game.mean_length() == odds
 
 
 def test_a_move_with_no_chance_is_not_followed():
@@ -234,9 +251,21 @@ def test_other_refusals():
         (lambda s: [("1/2", s + "T"), ("1/2", End(1))], ""),
         (lambda s: [(1, (s,))], ()),
         (lambda k: [(p**k, k + 1), (1 - p**k, End(1))], 1),
+        (lambda k: [(1 / (k + 2), End(1)), (1 - 1 / (k + 2), k + 1)], 0),
+        (lambda stake: [(0.5, stake * Fraction(3, 2)), (0.5, End(1))], Fraction(1)),
+        (lambda k: [(1, k * k)], 2),
         (lambda k: (("1/2", n) for n in itertools.count()), 0),
     ],
-    ids=["scores", "history", "nested", "new chances", "endless moves"],
+    ids=[
+        "scores",
+        "history",
+        "nested",
+        "new chances",
+        "floats",
+        "stake",
+        "squares",
+        "endless moves",
+    ],
 )
 def test_an_unbounded_game_is_refused(rules, start):
     with pytest.raises(ValueError, match="max_states = 100,000.*fold.*raise the limit"):

@@ -123,7 +123,8 @@ def test_a_bad_parameter_stops_at_the_top(name, parameters, message):
         ),
         (
             "seed = as_whole(",
-            "right = horse.win_chance\nhorse.win_chance = lambda *a: right(*a) + sp.Rational(1, 10**30)\nseed = as_whole(",
+            "right, slip = horse.win_chance, sp.Rational(1, 10**30)\n"
+            "horse.win_chance = lambda *a: right(*a) + slip\nseed = as_whole(",
         ),
     ],
     ids=["on the page", "in the package"],

@@ -1,12 +1,11 @@
 import pytest
 import sympy as sp
+from support import contents
 
 from fairgames import Choice, End, Game, horse
 from fairgames.chance.simulation import Estimate
 from fairgames.press import compare, draw, fraction, percent
 from fairgames.press.folders import Refusal, publish
-
-from support import contents
 
 HALF = sp.Rational(1, 2)
 
@@ -44,7 +43,7 @@ def test_a_diagram_shows_every_state_and_move():
     )
     picture = draw(game)
     texts = {text.get_text() for text in picture.axes[0].texts}
-    assert texts == {"$5", "won", "wait: 1\ngo: 2/3", "go: 1/3"}
+    assert texts == {r"\$5", "", "won", "wait: 1\ngo: 2/3", "go: 1/3"}
     assert picture._repr_png_().startswith(b"\x89PNG")
     with pytest.raises(ValueError, match="at most 20 states"):
         draw(horse.game(HALF))

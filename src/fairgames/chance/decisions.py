@@ -63,9 +63,10 @@ class BestPlay:
             ]
             for state in reversed(group)
         }
-        for _ in range(SWEEPS):
+        for sweep in range(SWEEPS):
             change = 0.0
-            for state, rows in rough.items():
+            # Back and forth, so that news of an end crosses a long chain either way.
+            for state, rows in reversed(rough.items()) if sweep % 2 else rough.items():
                 worth = [sum([p * guesses[t] for t, p in row]) for row in rows]
                 value = max(worth) if self.sides.get(state, 1) > 0 else min(worth)
                 change = max(change, abs(value - guesses[state]))
@@ -91,7 +92,7 @@ class BestPlay:
                     s: best[s] if side in (1, self.sides.get(s)) else [self.policy[s]]
                     for s in group
                 }
-                changes = self._stalls(options, {s for s in mine if self._behind(s)})
+                changes = self._stalls(options, {s for s in mine if self._lead(s) < 0})
             if changes:
                 self.policy.update(changes)
                 return True
@@ -118,8 +119,9 @@ class BestPlay:
                 gains[move] = self.sides[state] * gain
         return gains
 
-    def _behind(self, state: int) -> bool:
-        return self.sides.get(state, 0) * self.field.sign(self.values[state]) < 0
+    def _lead(self, state: int) -> int:
+        """Whether the state's chooser is ahead (1), behind (-1) or neither."""
+        return self.sides[state] * self.field.sign(self.values[state])
 
     def _stalls(self, options: Options, reluctant: set[int]) -> dict[int, int]:
         """Moves by which the `reluctant` states can keep play among `options`."""
@@ -160,8 +162,13 @@ class BestPlay:
 
     def _break_ties(self) -> None:
         """Among equally good moves, head for an end: a certain one if there is one."""
-        options = self.best
-        reluctant = {state for state in self.sides if self._behind(state)}
+        # A player who is ahead needs a way out that works against every good reply.
+        self._head_for_end(self.best, {s for s in self.sides if self._lead(s) < 0})
+        # Any good move will do for the others, so they can now take the best way out.
+        ahead = {s: [self.policy[s]] for s in self.sides if self._lead(s) > 0}
+        self._head_for_end(self.best | ahead, set())
+
+    def _head_for_end(self, options: Options, reluctant: set[int]) -> None:
         while True:
             ways = self._ways_out(options, reluctant)
             self.policy.update(ways)
@@ -171,7 +178,6 @@ class BestPlay:
                 for state, moves in options.items()
             }
             for state in reluctant:
-                # The leader's way out has to work against every good move.
                 if safe[state] != options[state]:
                     safe[state] = []
             if safe == options:

@@ -1,5 +1,6 @@
 """The fast exact arithmetic that the solver uses in place of SymPy expressions."""
 
+import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
@@ -29,7 +30,12 @@ def field_for(values: Collection[sympy.Expr]) -> Field:
     """The fastest arithmetic that holds all of `values`."""
     if all(x.is_Rational for x in values):
         return Field(lambda x: flint.fmpq(x.p, x.q), rational)
-    if all(x.is_number and x.is_algebraic for x in values):
+    roots = {
+        root for x in values for root in x.atoms(sympy.Pow) if root.exp.is_Rational
+    }
+    # Many roots, or high ones as in an Elo rating, make a number field too slow.
+    few_roots = math.prod(root.exp.q for root in roots) <= 16
+    if few_roots and all(x.is_number and x.is_algebraic for x in values):
         irrationals = sorted({x for x in values if not x.is_Rational}, key=str)
         domain, numbers = sympy.construct_domain(irrationals, extension=True)
         if domain.is_AlgebraicField:
@@ -48,6 +54,9 @@ class _LongRational(sympy.Rational):
 
     def _sympystr(self, printer: Any) -> str:
         return str(flint.fmpq(self.p, self.q))
+
+    def _pretty(self, printer: Any) -> Any:
+        return printer._print(self._sympystr(printer))
 
     def _latex(self, printer: Any) -> str:
         if self.q == 1:
@@ -104,7 +113,9 @@ def _cancel(top: Any, bottom: Any) -> tuple[Any, Any]:
 
 def _rational_functions(values: Collection[sympy.Expr]) -> Field:
     """Arithmetic in which symbols, and anything else irrational, are variables."""
-    halves = [half for x in values for half in x.as_numer_denom()]
+    # SymPy's polynomials refuse a Piecewise, so each gets a stand-in.
+    hidden = {part: sympy.Dummy() for x in values for part in x.atoms(sympy.Piecewise)}
+    halves = [half for x in values for half in x.xreplace(hidden).as_numer_denom()]
     # The spare variable keeps SymPy from refusing a list of constants.
     spare = sympy.Dummy()
     variables = sympy.parallel_poly_from_expr([*halves, spare])[1].gens
@@ -114,7 +125,7 @@ def _rational_functions(values: Collection[sympy.Expr]) -> Field:
     def take(x: sympy.Expr) -> _Ratio:
         (m, top), (n, bottom) = (
             sympy.Poly(half, *variables, domain="QQ").clear_denoms()
-            for half in x.as_numer_denom()
+            for half in x.xreplace(hidden).as_numer_denom()
         )
         return _Ratio(*_cancel(polynomial(top) * int(n), polynomial(bottom) * int(m)))
 
@@ -139,6 +150,6 @@ def _rational_functions(values: Collection[sympy.Expr]) -> Field:
             sympy.Rational(int(m), int(n)),
             *(expression(factor) ** int(k) for factor, k in above),
             *(expression(factor) ** -int(k) for factor, k in below),
-        )
+        ).xreplace({stand_in: part for part, stand_in in hidden.items()})
 
     return Field(take, give)

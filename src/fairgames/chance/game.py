@@ -1,5 +1,6 @@
 """A game given by its rules, and the questions that it answers."""
 
+import warnings
 from collections.abc import Hashable
 from functools import cached_property
 from typing import Any
@@ -34,7 +35,7 @@ class Game:
         self._graph = graph = Graph(rules, start, as_whole(max_states, "max_states", 1))
         chances = {chance for odds in graph.odds for chance in odds}
         if graph.choices:
-            self._need_numbers("Best play")
+            self._need_numbers("Best play", ", or replace each Choice by one move")
         self._field = field_for(chances)
         self._one = self._field.take(sympy.S.One)
         numbers = {chance: self._field.take(chance) for chance in chances}
@@ -152,6 +153,13 @@ class Game:
         if not graph.choices:
             return {}
         side = dict(zip(graph.players, (1, -1)))
+        if side.keys().isdisjoint(self._ends.values()):
+            warnings.warn(
+                f"A player wins only by End(own name), but the players are "
+                f"{graph.players} and the outcomes {list(self._ends.values())[:9]}. "
+                "Every move is as good as any other. Is a name misspelt?",
+                stacklevel=4,
+            )
         moves = {
             state: [self._row(option, self._odds) for option in options]
             for state, options in graph.options.items()
@@ -163,18 +171,14 @@ class Game:
         }
         return BestPlay(moves, sides, payoffs, self._field, self._one).policy
 
-    def _need_numbers(self, task: str) -> None:
-        for state, options in self._graph.options.items():
-            for odds, _ in options:
-                for chance in self._graph.odds[odds]:
-                    if not chance.is_number:
-                        raise ValueError(
-                            f"{task} needs numbers, but a move from state "
-                            f"{self._graph.states[state]!r} has the chance {chance}. "
-                            "Give each symbol a value"
-                            + (
-                                ", or replace each Choice by one fixed move."
-                                if self._graph.choices
-                                else "."
-                            )
-                        )
+    def _need_numbers(self, task: str, fix: str = "") -> None:
+        graph = self._graph
+        symbolic = [[x for x in odds if not x.is_number] for odds in graph.odds]
+        for state, options in graph.options.items():
+            for index, _ in options:
+                if symbolic[index]:
+                    raise ValueError(
+                        f"{task} needs numbers, but a move from state "
+                        f"{graph.states[state]!r} has the chance {symbolic[index][0]}. "
+                        f"Give each symbol a value{fix}."
+                    )

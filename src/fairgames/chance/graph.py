@@ -1,15 +1,16 @@
 """Walk through a game's rules, check them, and number the states."""
 
+import gc
 import reprlib
 import sys
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Container, Hashable, Iterable, Mapping
+from functools import partial
 from itertools import islice
 from typing import Any
 
-import numpy as np
 import sympy
 
-from .numbers import exact
+from . import odds
 from .progress import progress
 from .rules import NEVER, Choice, End, Rules
 
@@ -18,7 +19,7 @@ Option = tuple[int, list[int]]
 
 # What `max_states` allows on average, so that a game with few but huge or
 # many-sided states is refused in good time too.
-MOVES_A_STATE = 40
+MOVES_A_STATE = 20
 BYTES_A_STATE = 4000
 
 _brief = reprlib.Repr()
@@ -38,22 +39,34 @@ class Graph:
         self.odds: list[list[sympy.Expr]] = []  # each distinct list of chances, once
 
         self._max_states = max_states
-        self._moves_left = MOVES_A_STATE * max_states
+        self._moves_left = MOVES_A_STATE * max(max_states, 10_000)
         self._known_odds: dict[tuple, tuple[int, list[int] | None]] = {}
-        self._unchecked: list[tuple[Any, tuple]] = []
+        self._sources: list[tuple[Any, tuple]] = []
         self._numbers = {_hashable(start, "The start is"): 0}
+        shared = _parts(start)
         with progress("Reading the rules") as bar:
             for number, state in enumerate(self.states):  # which grows as we go
                 self._visit(number, state, rules)
-                if number % 64 == 63:
-                    bar.update(64)
-                    if _bytes(state) * number > BYTES_A_STATE * max_states:
-                        raise self._too_large("ever larger states, too large for")
-        # Sums can be slow, so they wait until the game is known to be finite.
+                if number < 64 or number % 64 == 0:
+                    bar.update(number - bar.n)
+                    size = sum(map(sys.getsizeof, _parts(state, shared).values()))
+                    if size * max(number, 1000) > BYTES_A_STATE * max(max_states, 1000):
+                        raise self._too_large("states too bulky for")
+        self._check_sums()
+
+    def _check_sums(self) -> None:
+        """Sums can be slow, so they wait until the game is known to be finite."""
         self.odds = [
-            _summing_to_one(odds, *source)
-            for odds, source in zip(self.odds, self._unchecked)
+            odds.summing_to_one(chances, given, partial(_at, state))
+            for chances, (state, given) in zip(self.odds, self._sources)
         ]
+        if any(0 in chances for chances in self.odds):
+            for options in self.options.values():
+                for index, targets in options:
+                    targets[:] = [
+                        t for t, x in zip(targets, self.odds[index]) if x != 0
+                    ]
+            self.odds = [[x for x in chances if x != 0] for chances in self.odds]
 
     def _visit(self, number: int, state: Any, rules: Rules) -> None:
         try:
@@ -78,7 +91,7 @@ class Graph:
     def _admit(self, choice: Choice, state: Any) -> None:
         if not isinstance(choice.moves, Mapping) or not choice.moves:
             raise ValueError(
-                f"The Choice at {_at(state)} has no moves. Give it a dict "
+                f"The Choice at {_at(state)} has no moves to read. Give it a dict "
                 "{move: [(chance, next state), ...]}, or return End(outcome)."
             )
         if choice.player not in self.players:
@@ -101,9 +114,9 @@ class Graph:
         except (TypeError, ValueError):
             raise _misshapen(moves, state) from None
         try:
-            odds, possible = self._known_odds[chances]
+            index, possible = self._known_odds[chances]
         except (KeyError, TypeError):
-            odds, possible = self._new_odds(chances, state)
+            index, possible = self._new_odds(chances, state)
         if possible is not None:
             afters = tuple(afters[i] for i in possible)
 
@@ -121,37 +134,32 @@ class Graph:
         if len(states) > self._max_states:
             raise self._too_large("more states than")
         if self._moves_left < 0:
-            raise self._too_large(f"more moves than {MOVES_A_STATE} times")
-        return odds, targets
+            raise self._too_large("too many moves, or different chances, for")
+        return index, targets
 
     def _listed(self, moves: Any, state: Any) -> list:
+        if isinstance(moves, End):
+            return [(1, moves)]
         if not isinstance(moves, Iterable) or isinstance(moves, str | Mapping):
             raise _misshapen(moves, state)
+        most = max(self._max_states // 2, 1000)
         try:
-            moves = list(islice(moves, self._max_states + 1))
+            moves = list(islice(moves, most + 1))
         except Exception as error:
             raise _raised(error, state) from error
-        if len(moves) > self._max_states:
-            raise self._too_large(f"more moves from {_at(state)} than")
+        if len(moves) > most:
+            raise self._too_large(f"too many moves from {_at(state)} for")
         return moves
 
     def _new_odds(self, chances: tuple, state: Any) -> tuple[int, list[int] | None]:
         """Number a new list of chances, and say which of them are not zero."""
-        odds = [exact(chance) for chance in chances]
-        for given, chance in zip(chances, odds):
-            if chance is None or (chance.is_number and chance.is_negative):
-                raise ValueError(
-                    f"A move from {_at(state)} has the chance {_brief.repr(given)}. "
-                    "Write each move as (chance, next state), with a number from "
-                    "0 to 1 or a SymPy expression as the chance."
-                )
-        possible = [i for i, chance in enumerate(odds) if chance != 0]
-        known = len(self.odds), (possible if len(possible) < len(odds) else None)
+        read = odds.read(chances, partial(_at, state))
+        possible = [i for i, chance in enumerate(read) if chance != 0]
+        known = len(self.odds), (possible if len(possible) < len(read) else None)
         self._known_odds[chances] = known
-        self.odds.append([odds[i] for i in possible])
-        self._unchecked.append((state, chances))
-        # New chances cost far more than known ones, and symbolic ones more again.
-        self._moves_left -= sum(10 if x.is_Rational else 200 for x in self.odds[-1])
+        self.odds.append([read[i] for i in possible])
+        self._sources.append((state, chances))
+        self._moves_left -= sum(map(odds.cost, chances, read))
         return known
 
     def _too_large(self, what: str) -> ValueError:
@@ -164,48 +172,24 @@ class Graph:
         )
 
 
-def _summing_to_one(odds: list[sympy.Expr], state: Any, given: tuple) -> list:
-    total = sympy.Add(*odds)
-    if total != 1:
-        total = sympy.cancel(total)
-    if total != 1 and any(map(_has_float, given)):
-        # With symbols, the error can hide in any coefficient.
-        error = sympy.expand(total - 1).as_coefficients_dict().values()
-        rough = any(isinstance(x, np.float32) for x in given)
-        if all(abs(x) <= (1e-6 if rough else 1e-12) for x in error):
-            odds, total = [x / total for x in odds], 1
-    if total != 1 and sympy.simplify(total) != 1:
-        raise ValueError(
-            f"The chances from {_at(state)} add up to {total}, not 1. "
-            "List every move once, including any that changes nothing."
-        )
-    if negative := [x for x in odds if x.is_negative]:
-        raise ValueError(
-            f"A move from {_at(state)} has the chance {negative[0]}, which is "
-            "negative. Give a chance from 0 to 1."
-        )
-    return odds
-
-
-def _has_float(x: Any) -> bool:
-    if isinstance(x, sympy.Expr):
-        return x.has(sympy.Float)
-    return isinstance(x, float | np.floating)
-
-
 def _at(state: Any) -> str:
     try:
         return f"state {_brief.repr(state)}"
-    except ValueError:
+    except (ValueError, RecursionError):
         return "a state too long to print"
 
 
-def _bytes(state: Any) -> int:
-    parts = [state]
-    for part in parts:
-        if isinstance(part, tuple | frozenset) and len(parts) < 100_000:
-            parts.extend(part)
-    return sum(map(sys.getsizeof, parts))
+def _parts(state: Any, known: Container[int] = ()) -> dict[int, Any]:
+    """The objects that `state` is made of, by id, apart from those `known`."""
+    found: dict[int, Any] = {}
+    waiting = [state]
+    while waiting and len(found) < 100_000:
+        part = waiting.pop()
+        is_new = id(part) not in found and id(part) not in known
+        if is_new and not callable(part):  # a class or a function is no part of it
+            found[id(part)] = part
+            waiting += gc.get_referents(part)
+    return found
 
 
 def _hashable(value: Any, introduction: str) -> Hashable:

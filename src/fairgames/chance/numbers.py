@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational
@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import sympy
+from flint import fmpq
 
 _DECIMAL = r"(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d{1,3})?"
 _TEXT = re.compile(rf"([-+]?{_DECIMAL})\s*(?:/\s*({_DECIMAL}))?\s*(%?)")
@@ -23,49 +24,59 @@ def exact(value: Any) -> sympy.Expr | None:
     if isinstance(value, sympy.Expr):
         if value.has(*_NOT_FINITE) or (value.is_number and value.is_real is False):
             return None
-        plainer = {x: exact(float(x)) for x in value.atoms(sympy.Float)}
-        # SymPy does not know that φ² = φ + 1, but it can work with √5.
-        value = value.xreplace({**plainer, sympy.GoldenRatio: (1 + sympy.sqrt(5)) / 2})
-        return sympy.radsimp(value).expand() if value.is_number else value
+        if value.has(sympy.GoldenRatio):
+            # SymPy does not know that φ² = φ + 1, but it can work with √5.
+            value = sympy.radsimp(
+                value.subs(sympy.GoldenRatio, (1 + sympy.sqrt(5)) / 2)
+            )
+        return value.xreplace({x: exact(float(x)) for x in value.atoms(sympy.Float)})
     if isinstance(value, Rational) and not isinstance(value, bool):
         return sympy.Rational(int(value.numerator), int(value.denominator))
     if isinstance(value, float | np.floating) and math.isfinite(value):
-        epsilon = np.finfo(value.dtype if isinstance(value, np.floating) else float).eps
-        return exact(_meant(Fraction(float(value)), Fraction(float(epsilon))))
+        digits = np.finfo(value.dtype).nmant if isinstance(value, np.floating) else 52
+        meant = _meant(fmpq(*value.as_integer_ratio()), fmpq(1, 2**digits))
+        return sympy.Rational(int(meant.p), int(meant.q))
     if isinstance(value, str | Decimal) and (
         match := _TEXT.fullmatch(str(value).strip())
     ):
+        if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", match[0]):
+            return None  # "1,000" could be one or a thousand
         top, bottom = (Fraction(x.replace(",", ".")) for x in match.groups("1")[:2])
         return exact(top / bottom / (100 if match[3] else 1)) if bottom else None
     return None
 
 
-def _meant(x: Fraction, epsilon: Fraction) -> Fraction:
+def _meant(x: fmpq, epsilon: fmpq) -> fmpq:
     """The simple fraction behind a float whose relative precision is `epsilon`."""
     if x < 0:
-        return -_meant(-x, epsilon) if x < -2 * epsilon else Fraction(0)
-    if x.denominator == 1:
+        return -_meant(-x, epsilon) if x < -2 * epsilon else fmpq(0)
+    if x.q == 1:
         return x
-    if x <= 2 * epsilon and (256 * x / epsilon).denominator == 1:
-        return Fraction(0)  # the crumb that 1 - 0.7 - 0.3 leaves
+    if x <= 2 * epsilon and (256 * x / epsilon).q == 1:
+        return fmpq(0)  # the crumb that 1 - 0.7 - 0.3 leaves
     # A product errs in proportion to its own size, but 1 - 0.999 in proportion to 1.
     for error in (2 * epsilon * x, 2 * epsilon):
         simplest = _simplest(max(x - error, x / 2), x + error)
         # Accept only what is too short to lie this close by accident.
-        if simplest.denominator**2 * error < Fraction(1, 1000):
+        if 1000 * simplest.q**2 * error < 1:
             return simplest
-        decimal = round(x, len(str(int(1 / error))) - 4)
-        if decimal and abs(decimal - x) <= error:
+        scale = 10 ** max(len(str((1 / error).floor())) - 4, 0)
+        decimal = fmpq((x * scale + fmpq(1, 2)).floor(), scale)
+        if decimal != 0 and abs(decimal - x) <= error:
             return decimal
     return _simplest(x * (1 - 2 * epsilon), x * (1 + 2 * epsilon))
 
 
-def _simplest(low: Fraction, high: Fraction) -> Fraction:
+def _simplest(low: fmpq, high: fmpq) -> fmpq:
     """The fraction with the least denominator in [low, high], by continued fraction."""
-    if math.ceil(low) <= high:
-        return Fraction(math.ceil(low))
-    whole = math.floor(low)
-    return whole + 1 / _simplest(1 / (high - whole), 1 / (low - whole))
+    a, b, c, d = int(low.p), int(low.q), int(high.p), int(high.q)
+    top, bottom, last_top, last_bottom = 1, 0, 0, 1
+    while (whole := -(-a // b)) * d > c:
+        whole -= 1
+        a, b, c, d = d, c - whole * d, b, a - whole * b
+        top, last_top = whole * top + last_top, top
+        bottom, last_bottom = whole * bottom + last_bottom, bottom
+    return fmpq(whole * top + last_top, whole * bottom + last_bottom)
 
 
 def as_chance(
@@ -102,7 +113,7 @@ def as_chances(
     if isinstance(values, str):
         items = re.split(r",?[\s;]+(?!\s*%)", values.strip("[]();, \t\n"))
     items = list(items) if isinstance(items, Iterable) else [items]
-    if not least <= len(items) <= most:
+    if isinstance(values, Mapping | Set) or not least <= len(items) <= most:
         raise ValueError(
             f"{name} = {_as_typed(values)} is not a list of {least} to {most} chances. "
             'Put spaces or semicolons between them, as in "0.7 0.9 0.8".'
@@ -115,7 +126,7 @@ def as_chances(
 
 def as_whole(value: Any, name: str, least: int = 0, most: int | None = None) -> int:
     """`value` as an int from `least` to `most`, or a ValueError that names it."""
-    # As text, "1,000" could be one or a thousand.
+    # As text, "1.000" could be one or a thousand.
     x = None if re.search(r"[.,]\d{3}", value if type(value) is str else "") else value
     x = exact(x)
     if x is not None and x.is_Integer and least <= x and (most is None or x <= most):

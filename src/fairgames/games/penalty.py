@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from os import PathLike
 from typing import Any, NamedTuple
 
 import sympy
@@ -61,6 +62,8 @@ def standings(
             f"scores has {len(chances)} chances, but a contest's entries name six "
             f"regions. Give six, in the order {', '.join(REGIONS)}."
         )
+    if isinstance(entries, str | PathLike):
+        raise ValueError("entries is a file name. Give read_entries(path) instead.")
     chance = dict(zip(REGIONS, chances))
     field = [
         Entry(name, region(shoot), region(defend)) for name, shoot, defend in entries

@@ -1,16 +1,16 @@
 """Draw a small game as a state diagram."""
 
 import io
+import re
 import textwrap
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Hashable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 import sympy
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import FancyArrowPatch
 
 from .style import GREY, INK, WIDTH
 
@@ -38,7 +38,9 @@ def draw(
     labels = defaultdict(list)
     for state, move, chance, after in game.arrows():
         text = str(chance) if chance.is_Rational else f"${sympy.latex(chance)}$"
-        labels[state, after].append(text if move is None else f"{move}: {text}")
+        labels[state, after].append(
+            text if move is None else f"{_literal(move)}: {text}"
+        )
     running = dict.fromkeys(state for state, _ in labels)
     ends = dict.fromkeys(after for _, after in labels if after not in running)
     if not 0 < len(running) + len(ends) <= MOST_STATES:
@@ -46,93 +48,136 @@ def draw(
             f"A diagram needs a move and at most {MOST_STATES} states, and this game "
             f"has {len(running) + len(ends):,}. Draw a version with a smaller goal."
         )
-    where = places or _in_rows(list(labels), list(ends))
-    at = {state: np.array(where[state], dtype=float) for state in running | ends}
+    places = places or _in_rows(list(labels), list(ends))
+    if missing := [state for state in running | ends if state not in places]:
+        raise ValueError(
+            f"places has no position for {missing}. Add an (x, y) for each."
+        )
 
-    looped = [at[state] + (0, 0.55) for state, after in labels if state == after]
-    corners = np.array([*at.values(), *looped])
-    low, high = corners.min(axis=0), corners.max(axis=0)
-    size = np.maximum(high - low + (1.8, 0.9), (WIDTH, 0))
-    picture = Diagram(tuple(size), layout="constrained")
+    picture = Diagram(layout="constrained")
     axes = picture.add_subplot(aspect="equal")
-    (left, bottom), (right, top) = (low + high - size) / 2, (low + high + size) / 2
-    axes.set(xlim=(left, right), ylim=(bottom, top))
     axes.set_axis_off()
-
-    texts_of = {
-        state: textwrap.fill(str(state.outcome) if state in ends else names(state), 18)
-        for state in at
-    }
     boxes = {}
-    for state, (x, y) in at.items():
+    for state in running | ends:
         ended = state in ends
-        boxes[state] = axes.text(
-            x,
-            y,
-            texts_of[state],
-            ha="center",
-            va="center",
-            fontsize=11,
-            color="white" if ended else INK,
-            parse_math=False,
-            bbox={
-                "boxstyle": "round,pad=0.45",
-                "fc": INK if ended else "#EEF2F6",
-                "ec": INK,
-            },
-        ).get_bbox_patch()
-    for (state, after), texts in labels.items():
-        start, end = at[state], at[after]
-        if state == after:
-            roof = 0.1 + 0.09 * len(texts_of[state].splitlines())
-            start, end, bend = start + (-0.2, roof), end + (0.2, roof), -2.0
-        else:
-            # Curve away from the arrow that comes back, and from boxes in the way.
-            blocked = any(_between(start, place, end) for place in at.values())
-            bend = -0.3 if blocked or (after, state) in labels else 0
-        _arrow(axes, start, end, bend, boxes[state], boxes[after], "\n".join(texts))
+        text = textwrap.fill(_literal(state.outcome if ended else names(state)), 18)
+        boxes[state] = _Box.around(text, complex(*places[state]), padding=0.1)
+        look = {
+            "boxstyle": "round,pad=0.45",
+            "fc": INK if ended else "#EEF2F6",
+            "ec": INK,
+        }
+        _write(axes, text, boxes[state], color="white" if ended else INK, bbox=look)
+
+    taken = list(boxes.values())
+    curves = {pair: _curve(pair, boxes, labels) for pair in labels}
+    # Loops have least room for their labels, so they choose first.
+    for pair in sorted(curves, key=lambda pair: pair[0] != pair[1]):
+        curve = curves[pair]
+        axes.plot(curve.real[:-2], curve.imag[:-2], color=GREY, linewidth=1, zorder=1)
+        head = {"arrowstyle": "-|>", "color": GREY, "shrinkA": 0, "shrinkB": 0}
+        tip, neck = ((point.real, point.imag) for point in curve[[-1, -4]])
+        axes.annotate("", tip, neck, arrowprops=head, size=14)
+        # The label goes as near the middle as it can without covering anything.
+        text = "\n".join(labels[pair])
+        others = np.concatenate([[], *(c for c in curves.values() if c is not curve)])
+        spots = [
+            _Box.around(text, curve[int(along * len(curve))], padding=0.02)
+            for along in (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8)
+        ]
+        spot = min(
+            spots, key=lambda s: (sum(map(s.meets, taken)), s.holds(others).any())
+        )
+        taken.append(spot)
+        _write(
+            axes, text, spot, color=INK, bbox={"fc": "white", "ec": "none", "pad": 1.5}
+        )
+
+    corners = [box.centre + side * box.reach for box in taken for side in (-1, 1)]
+    points = np.concatenate([corners, *curves.values()])
+    width = max(np.ptp(points.real) + 0.4, WIDTH)
+    middle = (points.real.min() + points.real.max()) / 2
+    bottom, top = points.imag.min() - 0.15, points.imag.max() + 0.15
+    axes.set(xlim=(middle - width / 2, middle + width / 2), ylim=(bottom, top))
+    picture.set_size_inches(width, top - bottom + 0.1)
     return picture
 
 
-def _arrow(
-    axes: Axes, start: Any, end: Any, bend: float, tail: Any, head: Any, text: str
-) -> None:
-    arrow = FancyArrowPatch(
-        start,
-        end,
-        connectionstyle=f"arc3,rad={bend}",
-        arrowstyle="-|>",
-        mutation_scale=14,
-        color=GREY,
-        patchA=tail,
-        patchB=head,
-        zorder=4,  # boxes know their outlines only once they are drawn
+class _Box(NamedTuple):
+    """A rectangle, in inches. Points are complex numbers, which makes curves short."""
+
+    centre: complex
+    reach: complex  # from the centre to the top right corner
+
+    @staticmethod
+    def around(text: str, centre: complex, padding: float) -> "_Box":
+        lines = re.sub(r"\\[a-z]+|[${}^ ]", "", text).splitlines() or [""]
+        reach = complex(0.05 * max(map(len, lines)), 0.085 * len(lines))
+        return _Box(centre, reach + padding * (1 + 1j))
+
+    def holds(self, points: Any, margin: complex = 0) -> Any:
+        away, reach = points - self.centre, self.reach + margin
+        return (abs(away.real) < reach.real) & (abs(away.imag) < reach.imag)
+
+    def meets(self, other: "_Box") -> bool:
+        return bool(self.holds(other.centre, other.reach))
+
+
+def _curve(pair: tuple, boxes: dict[Hashable, _Box], arrows: Collection[tuple]) -> Any:
+    """The points of an arrow, from the edge of one box to the edge of the other."""
+    tail, head = (boxes[state] for state in pair)
+    t = np.linspace(0, 1, 200)
+    if tail is head:
+        # A loop goes on the side furthest from the box's other arrows.
+        links = [
+            boxes[s].centre - tail.centre for a in arrows if pair[0] in a for s in a
+        ]
+        side = min(
+            (1j, 1, -1, -1j),
+            key=lambda d: max([-1, *((x / d).real / abs(x) for x in links if x)]),
+        )
+        edge = tail.reach.imag if side.imag else tail.reach.real
+        choices = [tail.centre + side * (edge + 0.16 - 0.27 * np.exp(2j * np.pi * t))]
+    else:
+        # Bend as little as will clear the other boxes, and the arrow that comes back.
+        bends = (
+            (0.2, 0.35, 0.5)
+            if pair[::-1] in arrows
+            else (0, 0.2, -0.2, 0.35, -0.35, 0.5, -0.5)
+        )
+        span = head.centre - tail.centre
+        choices = [tail.centre + span * (t + 2j * bend * t * (1 - t)) for bend in bends]
+    others = [box for box in boxes.values() if box is not tail and box is not head]
+    curve = min(
+        choices, key=lambda c: sum(b.holds(c, 0.1 + 0.1j).any() for b in others)
     )
-    axes.add_patch(arrow)
-    # Straight arrows tend to cross at their middles, so they are labelled early.
-    along, (dx, dy) = (0.5 if bend else 0.42), end - start
-    x, y = start + along * (end - start) + bend * np.array([dy, -dx]) / 2
-    backing = {"fc": "white", "ec": "none", "pad": 1.5}
-    axes.text(x, y, text, ha="center", va="center", size=10.5, bbox=backing, zorder=5)
+    outside = curve[~tail.holds(curve) & ~head.holds(curve)]
+    return outside if len(outside) > 4 else curve
 
 
-def _between(start: Any, place: Any, end: Any) -> bool:
-    first, second = np.linalg.norm(place - start), np.linalg.norm(end - place)
-    return bool(first and second and first + second < np.linalg.norm(end - start) + 0.1)
+def _literal(name: Any) -> str:
+    return str(name).replace("$", r"\$") or '""'
+
+
+def _write(axes: Axes, text: str, box: _Box, **look: Any) -> None:
+    x, y = box.centre.real, box.centre.imag
+    axes.text(x, y, text, ha="center", va="center", size=11, **look)
 
 
 def _in_rows(arrows: list[tuple[Hashable, Hashable]], ends: list[Hashable]) -> Places:
-    """`arrows` come nearest the start first, so one pass finds each state's distance."""
+    """`arrows` come nearest the start first, so one pass finds every distance."""
     depth = {arrows[0][0]: 0}
     for state, after in arrows:
         if after not in ends:
             depth.setdefault(after, depth[state] + 1)
+    if len(depth) == 2:  # side by side, they leave room for long labels
+        depth = dict.fromkeys(depth, 0)
     depth |= dict.fromkeys(ends, max(depth.values()) + 1)
     rows = defaultdict(list)
     for state, level in depth.items():
         rows[level].append(state)
     return {
-        state: (2.0 * (i - (len(row) - 1) / 2), -1.3 * level)
+        state: (2.2 * (i - (len(row) - 1) / 2), -1.5 * level)
         for level, row in rows.items()
         for i, state in enumerate(row)
     }

@@ -38,7 +38,7 @@ def execute(
         "-f",
         "{connection_file}",
     ]
-    quiet = ["--log-level=ERROR", "--InteractiveShellApp.ignore_cwd=True"]
+    quiet = ["--log-level=CRITICAL", "--InteractiveShellApp.ignore_cwd=True"]
     spec = KernelSpec(
         argv=launch + quiet,
         language="python",
