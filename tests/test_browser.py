@@ -66,7 +66,8 @@ def check_reading(page):
     assert page.locator(".katex-error").count() == 0
     assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    violations = Axe().run(page).response["violations"]
+    # Preloading would have axe fetch the style sheets itself, and fail at it.
+    violations = Axe().run(page, options={"preload": False}).response["violations"]
     grave = [v for v in violations if v["impact"] in ("serious", "critical")]
     assert not [
         (v["id"], v["nodes"][0]["html"], v["nodes"][0]["failureSummary"]) for v in grave

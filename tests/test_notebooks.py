@@ -34,7 +34,7 @@ SWEEP = [
     ("horse-strategy", {"letters": 20, "shots": "1% 99%"}, "sets the shot 99/100"),
     ("dice-rounding", {"sides": 2}, "no difference"),
     ("dice-rounding", {"sides": 1000}, "the pick 618"),
-    ("dice-three", {"sides": 3}, "guarantee is 2/9"),
+    ("dice-three", {"sides": 3}, "be sure of 2/9"),
     ("dice-three", {"sides": 100}, "On a d100"),
     ("your-game", {"serve": 0, "goal": 2, "sides": 2}, "roll until you win"),
     ("your-game", {"serve": 1, "goal": 30, "sides": 6}, "roll until you win"),

@@ -50,6 +50,6 @@ def counted(number: int, noun: str) -> str:
 
 def plain(text: str) -> str:
     """A reader's text, made safe to put in Markdown: it is never markup or maths."""
-    escaped = re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"&#{ord(mark[0])};", text)
+    escaped = re.sub(r"[\\`*_\[\]<>&|$~{}]", lambda mark: f"&#{ord(mark[0])};", text)
     # JupyterLab looks for maths after it has decoded the entities.
     return re.sub(r"&#(36|92);", r"<span>\g<0></span>", " ".join(escaped.split()))

@@ -161,6 +161,7 @@ def configure(app: Sphinx, config: Config) -> None:
     config.version = config.release = VERSION
     config.today = f"{YEAR}. Text and figures {LICENCE}"
     config.html_static_path.append(str(ASSETS))
+    config.templates_path.append(str(ASSETS.with_name("templates")))
     config.mathjax_path = "katex/katex.min.js"  # loaded only by pages that have maths
     config.mathjax_options = {"defer": "defer"}
     config.mathjax_inline = config.mathjax_display = ["", ""]
