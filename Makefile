@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: book pdf test test-install lint lab bench
+.PHONY: book pdf test test-install lint lab bench budgets
 
 book: .venv/ready
 	$(BIN)/fairgames build
@@ -26,6 +26,9 @@ lab: .venv/ready
 bench: .venv/ready
 	$(BIN)/python -m pip install --quiet -r requirements.txt -e ".[bench]"
 	$(BIN)/python benchmarks/run.py
+
+budgets: .venv/ready
+	$(BIN)/python benchmarks/budgets.py
 
 .venv/ready: requirements.txt pyproject.toml
 	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or later is needed. Try: make PYTHON=python3.11')"
