@@ -32,6 +32,7 @@ sphinx:
     language: en
     default_role: code
     autodoc_member_order: bysource
+    autodoc_preserve_defaults: true
     autodoc_typehints: none
     add_module_names: false
     toc_object_entries: false

@@ -26,7 +26,7 @@ class Game:
     wherever every chance that contains one is positive.
 
     Faulty rules raise a ValueError that names the state. So does a game with more than
-    `max_states` states.
+    `max_states` states, or with fewer that are very bulky or have very many moves.
     """
 
     def __init__(self, rules: Rules, start: Hashable, *, max_states: int = 100_000):

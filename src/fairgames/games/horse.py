@@ -14,7 +14,8 @@ from ..chance.rules import End, Moves
 def game(make: Any, letters: int = 5) -> Game:
     """The game, a turn to a move, when every shot goes in with the chance `make`.
 
-    A state is (who sets the shot, Alice's letters, Bob's letters). At most 200 letters.
+    A state is (who sets the shot, Alice's letters, Bob's letters). At most 200 letters,
+    or 100 if `make` is not a fraction.
     """
     make = as_chance(make, "make", strict=True)
     letters = as_whole(letters, "letters", 1, 200 if make.is_Rational else 100)

@@ -2,9 +2,18 @@
 document.addEventListener("DOMContentLoaded", () => {
   const all = (selector) => document.querySelectorAll(selector);
 
+  // No line breaks inside a short formula, or between a formula and its punctuation.
+  const keptTogether = (formula) => {
+    const tex = formula.textContent;
+    const next = formula.nextSibling;
+    const stop = next?.data?.match(/^[.,:;]/)?.[0] ?? "";
+    if (stop) next.deleteData(0, stop.length);
+    return `${tex.length < 24 ? `{${tex}}` : tex}\\text{${stop}}`;
+  };
   for (const formula of all(".math")) {
     const displayMode = formula.tagName === "DIV";
-    katex.render(formula.textContent, formula, { displayMode, throwOnError: false });
+    const tex = displayMode ? formula.textContent : keptTogether(formula);
+    katex.render(tex, formula, { displayMode, throwOnError: false });
   }
 
   for (const citation of all("pre.citation")) {
