@@ -48,6 +48,7 @@ sphinx:
       pygments_light_style: a11y-high-contrast-light
       pygments_dark_style: a11y-high-contrast-dark
     latex_domain_indices: false
+    latex_show_urls: footnote
     latex_table_style: [booktabs]
     latex_elements:
       papersize: a4paper
@@ -65,5 +66,8 @@ sphinx:
       sphinxsetup: verbatimforcewraps, hmargin=2.4cm, vmargin=2.6cm
       preamble: |
         \newcommand{\proofdone}{\par\nopagebreak\hfill$\square$\par}
+        % Darker than it comes, and narrow enough for 88 characters a line.
+        \setmonofont{FreeMono}[Extension=.otf, UprightFont=*, ItalicFont=*Oblique,
+          BoldFont=*Bold, BoldItalicFont=*BoldOblique, Scale=0.95, FakeBold=2]
         \setcounter{secnumdepth}{0}
         \emergencystretch=3em

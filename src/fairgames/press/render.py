@@ -105,7 +105,7 @@ class Print(Html):
         point, rest = split_caption(figure)
         return (
             f"```{{figure}} data:application/pdf;base64,{figure['files']['pdf']}\n"
-            f":name: fig-{figure['id']}\n:width: 75%\n\n"
+            f":name: fig-{figure['id']}\n:width: 68%\n\n"
             f"**{point}** {rest} (Figure id: `{figure['id']}`.)\n```"
         )
 
@@ -122,7 +122,7 @@ def markdown(notebook: NotebookNode, medium: Html) -> str:
             continue  # a page with no parameters
         elif isinstance(medium, Print):
             # Unfolded at the top, they would give the answer away.
-            ending.append(medium.fold("Parameters", _fenced(cells[0].source, "python")))
+            ending.append(_fenced(f"# The parameters\n{cells[0].source}", "python"))
         else:
             # A rerun's set-up prints its parameters, and that stays in view.
             parts += [text for cell in cells for text in _outputs(cell, medium)]
