@@ -112,16 +112,26 @@ def test_a_failed_or_interrupted_rerun_leaves_earlier_results(tmp_path):
     book = tiny_book(
         tmp_path / "book",
         "import time\ntime.sleep(600 * (size == '9'))\nassert size != '2'",
+        "import os\nif size == '3': os._exit(1)",
     )
     assert fairgames("rerun", "tiny", cwd=book).returncode == 0
     before = contents(book)
 
     done = fairgames("rerun", "tiny", "-p", "size", 2, cwd=book)
     assert done.returncode == 1 and "assert size != '2'" in done.stderr
+    done = fairgames("rerun", "tiny", "-p", "size", 3, cwd=book)
+    assert done.returncode == 1
+    assert done.stderr == "tiny.ipynb stopped: its kernel died.\n"
     command = [sys.executable, "-m", "fairgames", "rerun", "tiny", "-p", "size", "9"]
     for stop in (signal.SIGINT, signal.SIGTERM):
         with subprocess.Popen(
-            command, cwd=book, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+            command,
+            cwd=book,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            # A test run in a shell's background would hand down an ignored Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         ) as process:
             next(line for line in process.stdout if "Under way" in line)
             process.send_signal(stop)
@@ -141,9 +151,8 @@ def test_a_users_files_are_never_replaced(tmp_path):
 
 
 def test_builds_are_fresh_and_a_failed_one_replaces_nothing(tmp_path):
-    answer = (
-        tmp_path / "answer.txt"
-    )  # stands for the package, changing under the notebook
+    # This file stands for the package, changing under the notebook.
+    answer = tmp_path / "answer.txt"
     book = tiny_book(tmp_path / "book", f"say(open({str(answer)!r}).read())")
     site = book / "_build" / "html"
     plain = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]

@@ -10,7 +10,7 @@ from typing import Any
 import nbformat
 import papermill
 from jupyter_client.kernelspec import KernelSpec
-from jupyter_client.manager import KernelManager
+from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
@@ -45,7 +45,8 @@ def execute(
         env={BUILD_VARIABLE: "rerun" if site is None else f"book {site}"},
     )
 
-    class OwnKernel(KernelManager):
+    # The blocking manager would wait for ever on a kernel that has died.
+    class OwnKernel(AsyncKernelManager):
         kernel_spec = spec  # whatever kernels are registered
 
     def on_cell_start(cell: NotebookNode, cell_index: int) -> None:
@@ -53,7 +54,7 @@ def execute(
             if cell.cell_type == "markdown" and line.startswith("## "):
                 on_heading(line[3:])
 
-    logging.getLogger("papermill").setLevel(logging.ERROR)
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)
     notebook = nbformat.read(path, as_version=4)
     try:
         executed = papermill.execute_notebook(
