@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from importlib.metadata import version
+
+from .. import __version__
 
 TITLE = "Who Has the Edge?"
 AUTHOR = "The fairgames contributors"
 YEAR = 2026
-VERSION = version("fairgames")
+VERSION = __version__
 LICENCE = "CC BY 4.0"
 
 _TEX = {"\\": r"\textbackslash{}", "~": r"\~{}", "^": r"\^{}", "{": "(", "}": ")"}

@@ -16,9 +16,9 @@ import papermill
 from . import folders, render, standalone
 from .execute import BadParameter, execute
 from .folders import Refusal
+from .render import INDEX
 from .source import PACKAGED, PDF, PDF_VARIABLE, files_under, nearest_source
 
-INDEX = "figures/index.json"
 TEX_PACKAGES = (
     "texlive-xetex texlive-latex-extra texlive-fonts-recommended latexmk "
     "fonts-freefont-otf xindy tex-gyre"
@@ -43,8 +43,9 @@ def copy(folder: Path) -> None:
 
 
 def rerun(chapter: str, settings: list[list[str]], folder: Path) -> None:
-    _require(chapter, chapters(), "There is no chapter")
-    path, job, given = chapters()[chapter], f"rerun {chapter}", {}
+    paths = chapters()
+    _require(chapter, paths, "There is no chapter")
+    path, job, given = paths[chapter], f"rerun {chapter}", {}
     for name, value in settings:
         _require(name, parameters_of(path), f"{chapter} has no parameter")
         if name in given:

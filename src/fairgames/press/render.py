@@ -18,6 +18,7 @@ from nbformat import NotebookNode
 from .figures import CAPTION_MARK, FIGURE_TYPE
 
 Record = dict[str, Any]  # as figures.figure() made it
+INDEX = "figures/index.json"
 
 _FOLDS = {
     "parameters": "Parameters and set-up",
@@ -144,7 +145,7 @@ def figure_files(figures: list[Record], others: list[Record]) -> dict[str, bytes
     }
     keys = "id", "page", "caption", "parameters"
     index = [{key: figure[key] for key in keys} for figure in others + figures]
-    files["figures/index.json"] = json.dumps(index, indent=1).encode()
+    files[INDEX] = json.dumps(index, indent=1).encode()
     return files
 
 

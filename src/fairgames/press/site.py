@@ -84,16 +84,19 @@ class Book:
         """What replaces each <!-- marker --> in a page."""
         site, is_html = app.config.html_baseurl or "", app.builder.format == "html"
 
+        def shown(text: str, bibtex: str) -> str:
+            return f"> {text}\n\n```bibtex\n{bibtex}```"
+
         def citation(part: str, path: str, key: str) -> str:
             cited = Citation(part, address(site, path))
-            return f"> {cited.text}\n\n```bibtex\n{cited.bibtex(key)}```"
+            return shown(cited.text, cited.bibtex(key))
 
         def card(figure: render.Record) -> str:
             id, point = figure["id"], render.split_caption(figure)[0]
             if not is_html:
                 return f"- {{numref}}`fig-{id}`, `{id}`. {point}\n"
             return (
-                f'<div class="card-of-figure"><a href="../{figure["page"]}#fig-{id}">'
+                f'<div><a href="../{figure["page"]}#fig-{id}">'
                 f"{medium.image(figure)}{id}</a><p>{escape(point)}</p></div>"
             )
 
@@ -111,11 +114,8 @@ class Book:
                 path, key = f"{name}.html#theorem-{id}", f"fairgames:theorem-{id}"
                 inserted[f"cite theorem-{id}"] = citation(f"Theorem {id}", path, key)
         for figure in self.figures:
-            id = figure["id"]
-            path = f"{figure['page']}#fig-{id}"
-            inserted[f"cite fig-{id}"] = citation(
-                f"Figure {id}", path, f"fairgames:{id}"
-            )
+            bibtex = render.file_of(figure, "bib").decode()
+            inserted[f"cite fig-{figure['id']}"] = shown(figure["citation"], bibtex)
         return inserted
 
     def note_foreign_files(self, app: Sphinx) -> None:
