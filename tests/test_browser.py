@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from support import PUBLISHED, fairgames, need
 
 from fairgames import dice, horse, lead, penalty
-from fairgames.press import percent
+from fairgames.chapter import percent
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True}
 

@@ -4,7 +4,7 @@ from support import contents
 
 from fairgames import Choice, End, Game, horse
 from fairgames.chance.simulation import Estimate
-from fairgames.press import compare, draw, fraction, percent
+from fairgames.chapter import compare, draw, fraction, percent
 from fairgames.press.folders import Refusal, publish
 
 HALF = sp.Rational(1, 2)

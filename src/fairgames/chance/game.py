@@ -9,9 +9,9 @@ import sympy
 
 from .decisions import BestPlay
 from .elimination import CLOCK, STUCK, Row, end_chances
+from .exact_input import as_whole
 from .fields import field_for
 from .graph import Graph, Option
-from .numbers import as_whole
 from .progress import progress
 from .rules import NEVER, End, Rules
 from .simulation import Estimate, play

@@ -10,7 +10,7 @@ from typing import Any
 
 import sympy
 
-from . import odds
+from . import move_chances
 from .progress import progress
 from .rules import NEVER, Choice, End, Rules
 
@@ -57,7 +57,7 @@ class Graph:
     def _check_sums(self) -> None:
         """Sums can be slow, so they wait until the game is known to be finite."""
         self.odds = [
-            odds.summing_to_one(chances, given, partial(_at, state))
+            move_chances.summing_to_one(chances, given, partial(_at, state))
             for chances, (state, given) in zip(self.odds, self._sources)
         ]
         if any(0 in chances for chances in self.odds):
@@ -153,13 +153,13 @@ class Graph:
 
     def _new_odds(self, chances: tuple, state: Any) -> tuple[int, list[int] | None]:
         """Number a new list of chances, and say which of them are not zero."""
-        read = odds.read(chances, partial(_at, state))
+        read = move_chances.read(chances, partial(_at, state))
         possible = [i for i, chance in enumerate(read) if chance != 0]
         known = len(self.odds), (possible if len(possible) < len(read) else None)
         self._known_odds[chances] = known
         self.odds.append([read[i] for i in possible])
         self._sources.append((state, chances))
-        self._moves_left -= sum(map(odds.cost, chances, read))
+        self._moves_left -= sum(map(move_chances.cost, chances, read))
         return known
 
     def _too_large(self, what: str) -> ValueError:

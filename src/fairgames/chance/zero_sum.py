@@ -5,8 +5,8 @@ from typing import Any
 
 import sympy
 
+from .exact_input import exact
 from .fields import Field, Number, field_for
-from .numbers import exact
 from .progress import progress
 
 Solution = tuple[sympy.Expr, list[sympy.Expr], list[sympy.Expr]]

@@ -9,9 +9,9 @@ from math import comb, isqrt
 import sympy
 from flint import fmpq
 
+from ..chance.exact_input import as_whole
 from ..chance.fields import rational
 from ..chance.game import Game
-from ..chance.numbers import as_whole
 from ..chance.rules import End, Moves
 
 MOST_STEPS = 5_000_000  # of perfect_play's search: about ten seconds

@@ -5,9 +5,9 @@ from typing import Any
 import flint
 import sympy
 
+from ..chance.exact_input import as_chance, as_whole
 from ..chance.fields import printable, rational
 from ..chance.game import Game
-from ..chance.numbers import as_chance, as_whole
 from ..chance.rules import End, Moves
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from ..chance.numbers import as_chances
+from ..chance.exact_input import as_chances
 from ..chance.zero_sum import Solution
 from .entries import REGIONS, Entry, read_entries, region
 

@@ -1,35 +1,8 @@
-"""What a notebook needs to become a page. Nothing here knows any particular game."""
+"""What turns notebooks into files.
 
-from .checks import compare
-from .diagram import draw
-from .explorer import Bar, Explorer, Frame
-from .figures import figure
-from .prose import counted, fraction, percent, plain, say, table
-from .record import begin
-from .source import book_file
-from .style import ALICE, BOB, CAROL, GREY, INK, canvas, label, reference
+Notebooks import from `fairgames.chapter`. Its names are offered here as well, since
+readers' notebooks may import them from here.
+"""
 
-__all__ = [
-    "ALICE",
-    "BOB",
-    "CAROL",
-    "GREY",
-    "INK",
-    "Bar",
-    "Explorer",
-    "Frame",
-    "begin",
-    "book_file",
-    "canvas",
-    "compare",
-    "counted",
-    "draw",
-    "figure",
-    "fraction",
-    "label",
-    "percent",
-    "plain",
-    "reference",
-    "say",
-    "table",
-]
+from ..chapter import *  # noqa: F403
+from ..chapter import __all__ as __all__

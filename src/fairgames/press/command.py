@@ -7,8 +7,8 @@ import signal
 import sys
 from pathlib import Path
 
+from ..chapter.citation import TITLE, VERSION
 from . import jobs
-from .citation import TITLE, VERSION
 from .execute import BadParameter
 from .folders import Refusal
 

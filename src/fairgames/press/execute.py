@@ -14,8 +14,8 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
+from ..chapter.current_run import BUILD_VARIABLE
 from .folders import Refusal
-from .record import BUILD_VARIABLE
 
 
 class BadParameter(Refusal):

@@ -15,7 +15,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from .figures import CAPTION_MARK, FIGURE_TYPE
+from ..chapter.figures import CAPTION_MARK, FIGURE_TYPE
 
 Record = dict[str, Any]  # as figures.figure() made it
 INDEX = "figures/index.json"

@@ -18,8 +18,8 @@ from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 
+from ..chapter.citation import LICENCE, VERSION, YEAR, Citation, address
 from . import folders, render
-from .citation import LICENCE, VERSION, YEAR, Citation, address
 from .execute import execute
 from .source import ASSETS, PDF, PDF_VARIABLE, WHEEL, write_wheel
 

@@ -7,16 +7,14 @@ from collections.abc import Iterable
 from importlib.metadata import distribution
 from pathlib import Path
 
-from .citation import VERSION
+from ..chapter.book_files import PACKAGE, PACKAGED
+from ..chapter.citation import VERSION
 
-PACKAGE = Path(__file__).resolve().parent.parent
 ASSETS = PACKAGE / "press" / "assets"
 WHEEL = f"fairgames-{VERSION}-py3-none-any.whl"
 PDF = "who-has-the-edge.pdf"
 PDF_VARIABLE = "FAIRGAMES_WITH_PDF"  # tells the site's build that the PDF will be there
 
-# A wheel carries the source inside the package; a checkout has it above src/.
-PACKAGED = PACKAGE / "source" if (PACKAGE / "source").is_dir() else PACKAGE.parents[1]
 _PARTS = [
     "_config.yml",
     "_toc.yml",
@@ -26,11 +24,6 @@ _PARTS = [
     "LICENSE",
     "LICENSE-TEXT",
 ]
-
-
-def book_file(name: str) -> Path:
-    """The path of a file that ships in the book's `book` folder."""
-    return PACKAGED / "book" / name
 
 
 def nearest_source() -> Path:

@@ -12,7 +12,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from .citation import Citation
+from ..chapter.citation import Citation
 from .render import Html, Record, markdown
 from .source import ASSETS
 

@@ -18,9 +18,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from .citation import AUTHOR, LICENCE, Citation, address
+from .current_run import current
 from .explorer import Explorer
 from .prose import plain
-from .record import current
 from .style import GREY
 
 FIGURE_TYPE = "application/vnd.fairgames.figure+json"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import sympy
 
-from .numbers import exact
+from .exact_input import exact
 
 ROUNDING = 1e-12  # floats may miss a total of 1 by this much
 

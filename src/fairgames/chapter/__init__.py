@@ -1,0 +1,35 @@
+"""What a notebook imports. Nothing here knows any particular game."""
+
+from ..chapter.current_run import begin
+from ..chapter.figures import figure
+from .book_files import book_file
+from .checks import compare
+from .diagram import draw
+from .explorer import Bar, Explorer, Frame
+from .prose import counted, fraction, percent, plain, say, table
+from .style import ALICE, BOB, CAROL, GREY, INK, canvas, label, reference
+
+__all__ = [
+    "ALICE",
+    "BOB",
+    "CAROL",
+    "GREY",
+    "INK",
+    "Bar",
+    "Explorer",
+    "Frame",
+    "begin",
+    "book_file",
+    "canvas",
+    "compare",
+    "counted",
+    "draw",
+    "figure",
+    "fraction",
+    "label",
+    "percent",
+    "plain",
+    "reference",
+    "say",
+    "table",
+]
