@@ -5,7 +5,6 @@ each one as Markdown, with its folds, figures and citations in place.
 """
 
 import json
-import os
 import re
 import time
 from html import escape
@@ -21,7 +20,7 @@ from sphinx.errors import SphinxError
 from ..chapter.citation import LICENCE, VERSION, YEAR, Citation, address
 from . import folders, render
 from .execute import execute
-from .source import ASSETS, PDF, PDF_VARIABLE, WHEEL, write_wheel
+from .source import WHEEL, write_wheel
 
 
 class Book:
@@ -160,62 +159,16 @@ def _how_to_run(name: str) -> str:
 def configure(app: Sphinx, config: Config) -> None:
     config.version = config.release = VERSION
     config.today = f"{YEAR}. Text and figures {LICENCE}"
-    config.html_static_path.append(str(ASSETS))
-    config.templates_path.append(str(ASSETS.with_name("templates")))
-    config.mathjax_path = "katex/katex.min.js"  # loaded only by pages that have maths
-    config.mathjax_options = {"defer": "defer"}
-    config.mathjax_inline = config.mathjax_display = ["", ""]
-    options = config.html_theme_options
-    if options.get("repository_url"):
-        options["use_repository_button"] = True
-        options["launch_buttons"] = {
-            "binderhub_url": "https://mybinder.org",
-            "colab_url": "https://colab.research.google.com",
-            "notebook_interface": "jupyterlab",
-        }
-    else:
-        options["launch_buttons"] = {}
-
-
-def trim_page(app: Sphinx, name: str, template: str, context: dict, tree: Any) -> None:
-    """Drop the scripts that the book does not use, and offer the wheel and the PDF."""
-    unused = re.compile("thebe|toggle|design", re.IGNORECASE)
-    for kind in ("script_files", "css_files"):
-        context[kind][:] = [
-            asset
-            for asset in context[kind]
-            if not unused.search(f"{asset.filename}{asset.attributes.get('body', '')}")
-        ]
-    downloads = []
-    if context.get("page_source_suffix") == ".ipynb":
-        downloads.append((WHEEL, "package", "The package that the notebook needs"))
-    if os.environ.get(PDF_VARIABLE):
-        downloads.append((PDF, "book", "The whole book as a PDF"))
-    for group in context.get("header_buttons", []):
-        if group.get("label") == "download-buttons":
-            group["buttons"][1:1] = [
-                {
-                    "type": "link",
-                    "url": context["pathto"](file, 1),
-                    "text": f"{Path(file).suffix} ({what})",
-                    "tooltip": tooltip,
-                    "icon": "fas fa-download",
-                    "label": f"download-{what}-button",
-                }
-                for file, what, tooltip in downloads
-            ]
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     book = Book()
+    app.setup_extension("fairgames.press.theme")
+    app.setup_extension("fairgames.press.repository")
     app.connect("config-inited", configure)
     app.connect("builder-inited", book.note_foreign_files)
     app.connect("env-get-outdated", lambda app, env, *changes: list(env.found_docs))
     app.connect("env-before-read-docs", book.run_notebooks)
     app.connect("source-read", book.read_page)
-    app.connect("html-page-context", trim_page, priority=900)
     app.connect("build-finished", book.finish, priority=900)
-    app.add_css_file("katex/katex.min.css")
-    app.add_js_file("page.js", defer="defer")
-    app.add_js_file("explorer.js", defer="defer")
     return {"version": VERSION, "parallel_read_safe": False}
