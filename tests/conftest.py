@@ -1,4 +1,5 @@
 import pytest
+from browsing import browser, served  # noqa: F401
 from hypothesis import settings
 from support import fairgames, has_tex
 

@@ -1,7 +1,7 @@
 // What every page needs: typeset maths, citations to copy, and links into folds.
-document.addEventListener("DOMContentLoaded", () => {
-  const all = (selector) => document.querySelectorAll(selector);
+window.fairgames ??= {};
 
+fairgames.typeset = (element) => {
   // No line breaks inside a short formula, or between a formula and its punctuation.
   const keptTogether = (formula) => {
     const tex = formula.textContent;
@@ -10,11 +10,17 @@ document.addEventListener("DOMContentLoaded", () => {
     if (stop) next.deleteData(0, stop.length);
     return `${tex.length < 24 ? `{${tex}}` : tex}\\text{${stop}}`;
   };
-  for (const formula of all(".math")) {
+  for (const formula of element.querySelectorAll(".math:not(:has(.katex))")) {
     const displayMode = formula.tagName === "DIV";
     const tex = displayMode ? formula.textContent : keptTogether(formula);
     katex.render(tex, formula, { displayMode, throwOnError: false });
   }
+};
+
+document.addEventListener("DOMContentLoaded", () => {
+  const all = (selector) => document.querySelectorAll(selector);
+
+  fairgames.typeset(document.body);
 
   for (const citation of all("pre.citation")) {
     const button = document.createElement("button");
