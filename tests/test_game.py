@@ -9,7 +9,7 @@ from IPython.core.formatters import DisplayFormatter
 
 from fairgames import NEVER, Choice, End, Game
 from fairgames.chance import dense, elimination, progress
-from fairgames.chance.simulation import Estimate
+from fairgames.chance.estimate import Estimate
 
 p, q = sp.symbols("p q")
 HALF = sp.Rational(1, 2)

@@ -4,6 +4,7 @@ from importlib.metadata import version
 
 from .chance.game import Game
 from .chance.rules import NEVER, Choice, End
+from .chance.simulation import simulate
 from .chance.zero_sum import zero_sum
 from .games import dice, horse, lead, penalty
 
@@ -17,5 +18,6 @@ __all__ = [
     "horse",
     "lead",
     "penalty",
+    "simulate",
     "zero_sum",
 ]

@@ -9,12 +9,13 @@ import sympy
 
 from .decisions import BestPlay
 from .elimination import CLOCK, STUCK, Row, end_chances
+from .estimate import Estimate
 from .exact_input import as_whole
 from .fields import field_for
 from .graph import Graph, Option
 from .progress import progress
 from .rules import NEVER, End, Rules
-from .simulation import Estimate, play
+from .simulation import simulate
 
 
 class Game:
@@ -105,15 +106,15 @@ class Game:
         under `NEVER`. One seed gives one result, for a given version of NumPy.
         """
         self._need_numbers("A simulation")
-        games = as_whole(games, "games", 1, 10**15)
-        seed = None if seed is None else as_whole(seed, "seed")
         rows = self._rows([[float(x) for x in odds] for odds in self._graph.odds])
-        limit = as_whole(max_moves, "max_moves")
-        counts = play(rows, len(self._merged), games, seed, limit)
-        return {
-            outcome: Estimate(counts[end], games)
-            for end, outcome in self._labels(STUCK in counts).items()
-        }
+
+        def rules(state: int) -> Any:
+            if state in self._ends:
+                return End(self._ends[state])
+            return [(chance, after) for after, chance in rows[state].items()]
+
+        played = simulate(rules, 0, games, seed, max_moves=max_moves)
+        return {end: played[end] for end in self._labels(NEVER in played).values()}
 
     def arrows(self) -> list[tuple[Hashable, Any, sympy.Expr, Hashable]]:
         """Every move, as (state, move chosen or None, chance, next state or `End`)."""

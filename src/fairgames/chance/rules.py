@@ -43,3 +43,5 @@ class _Never(Enum):
 NEVER = _Never.NEVER
 
 Rules = Callable[[Any], End | Choice | Moves]
+# For each player, a function (or a dict) from a state to a move or {move: chance}.
+Strategies = Mapping[Any, Callable[[Any], Any] | Mapping[Any, Any]]

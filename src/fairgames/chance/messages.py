@@ -1,0 +1,85 @@
+"""The wording of errors in rules and strategies. Nothing here affects an answer."""
+
+import reprlib
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+_brief = reprlib.Repr()
+_brief.maxtuple = _brief.maxlist = 12
+_brief.maxstring = _brief.maxother = 120
+brief = _brief.repr
+
+
+def at(state: Any) -> str:
+    try:
+        return f"state {brief(state)}"
+    except (ValueError, RecursionError):
+        return "a state too long to print"
+
+
+def hashable(value: Any, introduction: str) -> Hashable:
+    try:
+        hash(value)
+    except TypeError:
+        raise ValueError(
+            f"{introduction} {brief(value)}, which is not hashable. Use a tuple "
+            "in place of a list or dict, and a frozenset in place of a set."
+        ) from None
+    return value
+
+
+def raised(error: Exception, state: Any) -> ValueError:
+    return ValueError(
+        f"The rules raised {type(error).__name__} at {at(state)}: {error}. "
+        "Make them handle that state, or keep play from reaching it."
+    )
+
+
+def misshapen(moves: Any, state: Any) -> ValueError:
+    given = "nothing" if moves is None else brief(moves)
+    return ValueError(
+        f"The rules gave {given} for {at(state)}. Return End(outcome), "
+        "[(chance, next state), ...] or Choice(player, {move: such a list})."
+    )
+
+
+def no_moves(state: Any) -> ValueError:
+    return ValueError(
+        f"The Choice at {at(state)} has no moves to read. Give it a dict "
+        "{move: [(chance, next state), ...]}, or return End(outcome)."
+    )
+
+
+def ends_in_never(state: Any) -> ValueError:
+    return ValueError(
+        f"The rules end {at(state)} in NEVER, which stands for play "
+        "that does not end. Give the outcome a name of your own."
+    )
+
+
+def needs_numbers(task: str, chance: Any, state: Any, fix: str) -> ValueError:
+    return ValueError(
+        f"{task} needs numbers, but a move from {at(state)} has the chance "
+        f"{chance}. Give each symbol a value{fix}."
+    )
+
+
+def not_strategies(given: Any) -> ValueError:
+    return ValueError(
+        f"{brief(given)} is not a dict of strategies. Give {{player: strategy}}, where "
+        "strategy(state) returns a move or {move: chance}."
+    )
+
+
+def strategy_raised(error: Exception, player: Any, state: Any) -> ValueError:
+    return ValueError(
+        f"The strategy of {player!r} raised {type(error).__name__} at {at(state)}: "
+        f"{error}. It must give a move wherever that player chooses."
+    )
+
+
+def illegal(move: Any, legal: Iterable[Any], player: Any, state: Any) -> ValueError:
+    return ValueError(
+        f"The strategy of {player!r} plays {brief(move)} at {at(state)}, where the "
+        f"moves are {brief(list(legal))}. Return one of them, or {{move: chance}}."
+    )
