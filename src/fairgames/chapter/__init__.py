@@ -1,11 +1,12 @@
 """What a notebook imports. Nothing here knows any particular game."""
 
-from ..chapter.current_run import begin
-from ..chapter.figures import figure
 from .book_files import book_file
 from .checks import compare
+from .columns import download
+from .current_run import begin
 from .diagram import draw
 from .explorer import Bar, Explorer, Frame
+from .figures import figure
 from .prose import counted, fraction, percent, plain, say, table
 from .style import ALICE, BOB, CAROL, GREY, INK, canvas, label, reference
 
@@ -23,6 +24,7 @@ __all__ = [
     "canvas",
     "compare",
     "counted",
+    "download",
     "draw",
     "figure",
     "fraction",

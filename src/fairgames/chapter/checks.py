@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Mapping
+from fractions import Fraction
+from itertools import combinations
 from typing import Any
 
 import sympy
@@ -11,38 +13,100 @@ from .prose import fraction, say, table
 # A right answer misses a 95% interval for one seed in twenty, so that cannot be the
 # test. By Chernoff's bound it is this surprising for under one seed in 200 million.
 TOO_SURPRISING = 20
+NEAR_MISS = 3  # standard errors
 
 
 def compare(routes: Mapping[str, Any], simulated: Any = None) -> None:
-    """Show exact `routes` to one chance, and a simulation's estimate of it."""
-    (first, answer), *others = routes.items()
-    for name, value in others:
-        if value != answer and sympy.simplify(value - answer) != 0:
+    """Show `routes`, a dict from each route's name to its answer, in one table.
+
+    Exact answers must be equal, answers with bounds must overlap them and each other,
+    and the `simulated` estimate must be close. If not, this raises an AssertionError.
+
+    >>> compare({"By hand": sympy.Rational(6, 11), "Chain": sympy.Rational(6, 11)})
+    Route    Result
+    -------  ---------------
+    By hand  6/11 ≈ 0.545455
+    Chain    6/11 ≈ 0.545455
+    <BLANKLINE>
+    The exact routes were compared as exact numbers, and are equal.
+    <BLANKLINE>
+    """
+    for (name, value), (other, rival) in combinations(routes.items(), 2):
+        if not _agree(value, rival):
             raise AssertionError(
-                f'The routes disagree: "{first}" gives {sympy.N(answer, 20)}, '
-                f'but "{name}" gives {sympy.N(value, 20)}.'
+                f'The routes disagree: "{name}" gives {sympy.N(value, 20)}, '
+                f'but "{other}" gives {sympy.N(rival, 20)}.'
             )
-    exact = fraction(answer)
-    shown = (
-        exact if "…" in exact or answer in (0, 1) else f"{exact} ≈ {float(answer):.6f}"
-    )
-    rows = [(name, shown) for name in routes]
-    remark = "The exact routes were compared as exact numbers, and are equal."
+    rows = [(name, _shown(value)) for name, value in routes.items()]
+    if len(routes) == 1:
+        remark = "There is only one computed route here."
+    elif any(map(_has_bounds, routes.values())):
+        remark = "The routes agree, to within their proved bounds."
+    else:
+        remark = "The exact routes were compared as exact numbers, and are equal."
     if simulated is not None:
-        if _surprise(simulated.value, float(answer)) * simulated.games > TOO_SURPRISING:
-            raise AssertionError(
-                f"The routes disagree: a simulation gives {simulated}, "
-                f'but "{first}" gives {float(answer):.6f}.'
-            )
-        interval = f"95% interval {simulated.low:.4f} to {simulated.high:.4f}"
-        plays = f"Simulation of {simulated.games:,} games"
-        rows.append((plays, f"{simulated.value:.4f} ({interval})"))
-        if simulated.low <= answer <= simulated.high:
-            remark += " The simulation's interval contains their value."
-        else:
-            remark += " The interval just misses it, as one in twenty will."
+        row, verdict = _judge(simulated, *next(iter(routes.items())))
+        rows.append(row)
+        remark += f" {verdict}"
     table(["Route", "Result"], rows)
     say(remark)
+
+
+def _has_bounds(x: Any) -> bool:
+    return isinstance(x, float) and hasattr(x, "low")
+
+
+def _agree(x: Any, y: Any) -> bool:
+    if not _has_bounds(x) and not _has_bounds(y):
+        return x == y or sympy.simplify(x - y) == 0
+    lows, highs = (
+        [sympy.S(Fraction(getattr(z, end))) if _has_bounds(z) else z for z in (x, y)]
+        for end in ("low", "high")
+    )
+    return bool(max(lows) <= min(highs))
+
+
+def _shown(value: Any) -> str:
+    if _has_bounds(value):
+        return f"{value} (± {(value.high - value.low) / 2:.0e})"
+    exact = fraction(value)
+    if "…" in exact or value in (0, 1) or not sympy.S(value).is_number:
+        return exact
+    x = float(value)
+    return f"{exact} ≈ {x:.{_decimals(6, [(x, 0), (x, 1)])}f}"
+
+
+def _decimals(least: int, pairs: list[tuple[float, float]]) -> int:
+    """Enough decimal places to tell the two numbers of each pair apart."""
+
+    def enough(places: int) -> bool:
+        return all(f"{x:.{places}f}" != f"{y:.{places}f}" for x, y in pairs if x != y)
+
+    return next(filter(enough, range(least, 20)), 20)
+
+
+def _judge(simulated: Any, route: str, answer: Any) -> tuple[tuple[str, str], str]:
+    """The simulation's row of the table, and a sentence on how close it came."""
+    share, low, high = simulated.value, simulated.low, simulated.high
+    chance, games = float(answer), simulated.games
+    if _surprise(share, chance) * games > TOO_SURPRISING:
+        raise AssertionError(
+            f"The routes disagree: a simulation gives {simulated}, "
+            f'but "{route}" gives {chance:.6g}.'
+        )
+    apart = [(low, 0), (high, 1), (share, low), (share, high)]
+    places = _decimals(4, [*apart, (chance, low), (chance, high)])
+    interval = f"95% interval {low:.{places}f} to {high:.{places}f}"
+    row = f"Simulation of {games:,} games", f"{share:.{places}f} ({interval})"
+    if low <= chance <= high:
+        return row, "The simulation's interval contains the answer."
+    errors = abs(share - chance) / math.sqrt(chance * (1 - chance) / games)
+    if errors < NEAR_MISS:
+        return row, "The interval just misses the answer, as one in twenty will."
+    return row, (
+        f"The simulation is {errors:.1f} standard errors from the answer, which is "
+        "rare. If another seed misses too, something is wrong."
+    )
 
 
 def _surprise(share: float, chance: float) -> float:

@@ -1,30 +1,24 @@
 """Draw a small game as a state diagram."""
 
-import io
+from __future__ import annotations
+
 import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import sympy
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from .style import GREY, INK, WIDTH
+from .style import GREY, INK, WIDTH, new_picture
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 MOST_STATES = 20
 Places = Mapping[Hashable, tuple[float, float]]
-
-
-class Diagram(Figure):
-    """A figure that shows itself in a notebook, without pyplot."""
-
-    def _repr_png_(self) -> bytes:
-        file = io.BytesIO()
-        self.savefig(file, format="png", dpi=110)
-        return file.getvalue()
 
 
 def draw(
@@ -54,7 +48,7 @@ def draw(
             f"places has no position for {missing}. Add an (x, y) for each."
         )
 
-    picture = Diagram(layout="constrained")
+    picture = new_picture(layout="constrained")
     axes = picture.add_subplot(aspect="equal")
     axes.set_axis_off()
     boxes = {}
@@ -110,7 +104,7 @@ class _Box(NamedTuple):
     reach: complex  # from the centre to the top right corner
 
     @staticmethod
-    def around(text: str, centre: complex, padding: float) -> "_Box":
+    def around(text: str, centre: complex, padding: float) -> _Box:
         lines = re.sub(r"\\[a-z]+|[${}^ ]", "", text).splitlines() or [""]
         reach = complex(0.05 * max(map(len, lines)), 0.085 * len(lines))
         return _Box(centre, reach + padding * (1 + 1j))
@@ -119,7 +113,7 @@ class _Box(NamedTuple):
         away, reach = points - self.centre, self.reach + margin
         return (abs(away.real) < reach.real) & (abs(away.imag) < reach.imag)
 
-    def meets(self, other: "_Box") -> bool:
+    def meets(self, other: _Box) -> bool:
         return bool(self.holds(other.centre, other.reach))
 
 

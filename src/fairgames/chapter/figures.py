@@ -3,25 +3,27 @@
 The files travel inside the cell's output, so a notebook writes nothing to disk.
 """
 
+from __future__ import annotations
+
 import base64
-import csv
 import io
 import re
 import textwrap
-from collections.abc import Iterable, Mapping
-from fractions import Fraction
-from typing import Any
+from collections.abc import Callable, Mapping
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
-import sympy
-from IPython.display import display
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
+from . import redraw
 from .citation import AUTHOR, LICENCE, Citation, address
+from .columns import Columns, as_csv
 from .current_run import current
-from .explorer import Explorer
+from .output import in_script, show
 from .prose import plain
 from .style import GREY
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 FIGURE_TYPE = "application/vnd.fairgames.figure+json"
 CAPTION_MARK = "fairgames_caption"  # on an output that pages replace with their own
@@ -29,62 +31,106 @@ CAPTION_MARK = "fairgames_caption"  # on an output that pages replace with their
 
 def figure(
     id: str,
-    drawing: Axes | Figure,
+    drawing: Axes | Figure | Callable[..., Axes | Figure],
     *,
     caption: str,
     alt: str,
-    data: Mapping[str, Iterable[Any]],
-    explorer: Explorer | None = None,
-) -> None:
-    """Show `drawing` as the figure `id`, with the plotted columns as `data`.
+    data: Columns,
+    values: Mapping[str, Any] | None = None,
+    explorer: Any = None,
+) -> Figure | None:
+    """Show the figure `id`, whose plotted columns are `data`.
 
-    The caption is plain text whose first sentence makes the figure's point.
+    `drawing` is a function, called as `drawing(data, **values)` with plain numbers and
+    text, that returns Matplotlib axes or a figure. It may draw from nothing else, and
+    so it becomes a script that redraws the figure from its CSV. Where Matplotlib is
+    absent it is not called. A finished drawing is taken too, but has no script.
+
+    The `caption` is plain text whose first sentence makes the figure's point, and `alt`
+    describes the picture. An `explorer` is shown above it. In a script, this prints the
+    caption and returns the picture, to `.show()` or `.savefig(name)`.
+
+    >>> def draw_wins(data, fair):
+    ...     axes = canvas("Sides", "Alice wins", percent="y")
+    ...     axes.plot(data["sides"], data["wins"], "o", color=ALICE)
+    ...     reference(axes, fair, "a fair game")
+    ...     return axes
+    >>> picture = figure(
+    ...     "wins", draw_wins, caption="Alice likes the d3.", alt="Two falling dots.",
+    ...     data={"sides": [3, 4], "wins": [4 / 7, 0.5]}, values={"fair": 0.5},
+    ... )
+    Figure wins. Alice likes the d3.
+    <BLANKLINE>
     """
     if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", id):
         raise ValueError(f'{id!r} is not a figure id. Give one like "dice-best-pick".')
-    picture = drawing.figure
-    assert isinstance(picture, Figure)
+    caption, alt = " ".join(caption.split()), " ".join(alt.split())
     settings = f" with {current.settings}" if current.settings else ""
+    about = f"{caption} Computed{settings or ' by the book'}."
+    files, picture = _drawn(id, drawing, data, redraw.simple(values or {}), about)
+    titled = {
+        "text/markdown": f"**Figure {id}.** {plain(caption)}",
+        "text/plain": f"Figure {id}. {caption}",
+    }
+    if in_script():
+        show(titled)
+        return picture
+
     if current.is_book:
         url = address(current.site, f"{current.page}#fig-{id}")
         citation, key = Citation(f"Figure {id}", url), f"fairgames:{id}"
     else:
         citation, key = Citation(f"Rerun of figure {id}{settings}"), f"rerun:{id}"
-        # A file's name may be in a script that the font lacks.
-        stamp = re.sub(r"[^ -\u017f]", "?", f"Rerun{settings}")
-        stamp = textwrap.fill(stamp, 80)
-        picture.supxlabel(stamp, fontsize=7.5, color=GREY, parse_math=False)
-
-    caption, alt = " ".join(caption.split()), " ".join(alt.split())
-    about = f"{caption} Computed{settings or ' by the book'}."
-    table = _csv(data)
-    files = {
-        **_images(picture, id, about, citation.text),
-        # Excel needs a byte-order mark to read anything beyond ASCII.
-        "csv": table.encode("utf-8" if table.isascii() else "utf-8-sig"),
-        "bib": citation.bibtex(key).encode(),
-    }
-    record = {
+    files["bib"] = citation.bibtex(key).encode()
+    record: dict[str, Any] = {
         "id": id,
         "caption": caption,
         "alt": alt,
         "parameters": current.parameters,
         "citation": citation.text,
-        "size": [round(inches * 120) for inches in picture.get_size_inches()],
-        "files": {kind: base64.b64encode(x).decode() for kind, x in files.items()},
         "explorer": explorer and explorer.data(),
     }
-    png = base64.b64encode(files["png"]).decode()
-    display(
-        {"image/png": png, "text/plain": alt, FIGURE_TYPE: record},
-        metadata={"image/png": {"width": 560, "alt": alt}},
-        raw=True,
-    )
-    display(
-        {"text/markdown": f"**Figure {id}.** {plain(caption)}"},
-        metadata={CAPTION_MARK: True},
-        raw=True,
-    )
+    if picture:
+        if not current.is_book:
+            _stamp(picture, f"Rerun{settings}")
+        files |= _images(picture, id, about, citation.text)
+        record["size"] = [round(inches * 120) for inches in picture.get_size_inches()]
+    record["files"] = {kind: base64.b64encode(x).decode() for kind, x in files.items()}
+    bundle = {"text/plain": alt, FIGURE_TYPE: record}
+    if picture:
+        bundle["image/png"] = record["files"]["png"]
+    show(bundle, {"image/png": {"width": 560, "alt": alt}})
+    show(titled, {CAPTION_MARK: True})
+    return None
+
+
+def _drawn(
+    id: str, drawing: Any, data: Columns, values: dict[str, Any], about: str
+) -> tuple[dict[str, bytes], Figure | None]:
+    """The figure's data and script, and its picture if one can be drawn here."""
+    columns = {name: list(column) for name, column in data.items()}
+    files = {"csv": as_csv(columns)}
+    if callable(drawing):
+        text = [n for n, xs in columns.items() if any(isinstance(x, str) for x in xs)]
+        if script := redraw.script(id, drawing, text, values, about):
+            files["py"] = script.encode()
+        if not find_spec("matplotlib"):
+            return files, None
+        # Read back from the file, so that the script gives the very same picture.
+        file = io.StringIO(files["csv"].decode("utf-8-sig"), newline="")
+        drawing = drawing(redraw.read_columns(file, text), **values)
+    if not hasattr(drawing, "figure"):
+        raise ValueError(
+            f"The drawing for {id} is {type(drawing).__name__}, not a picture. "
+            "End its function with: return axes"
+        )
+    return files, drawing.figure
+
+
+def _stamp(picture: Figure, text: str) -> None:
+    # A file's name may be in a script that the font lacks.
+    text = textwrap.fill(re.sub(r"[^ -\u017f]", "?", text), 80)
+    picture.supxlabel(text, fontsize=7.5, color=GREY, parse_math=False)
 
 
 def _images(picture: Figure, id: str, about: str, citation: str) -> dict[str, bytes]:
@@ -110,33 +156,20 @@ def _images(picture: Figure, id: str, about: str, citation: str) -> dict[str, by
             "Copyright": LICENCE,
         },
     }
-    images = {}
-    for kind, fields in metadata.items():
-        file = io.BytesIO()
-        picture.savefig(file, format=kind, dpi=300, metadata={"Title": id, **fields})
-        images[kind] = file.getvalue()
+    from matplotlib import rc_context
+
+    def saved(kind: str) -> bytes:
+        file, fields = io.BytesIO(), {"Title": id, **metadata[kind]}
+        picture.savefig(file, format=kind, dpi=300, metadata=fields)
+        return file.getvalue()
+
+    images, engine = {"png": saved("png")}, picture.get_layout_engine()
+    # Laying a figure out costs as much as drawing it, and once is enough.
+    picture.set_layout_engine("none")
+    images["pdf"] = saved("pdf")
+    # Text can be edited; outlines look the same whatever fonts a reader has.
+    for kind, letters in [("svg", "none"), ("outlines.svg", "path")]:
+        with rc_context({"svg.fonttype": letters}):
+            images[kind] = saved("svg")
+    picture.set_layout_engine(engine)
     return images
-
-
-def _csv(data: Mapping[str, Iterable[Any]]) -> str:
-    """The columns as CSV. One that holds fractions gets a twin, NAME_exact."""
-    columns: dict[str, list] = {}
-    for name, given in data.items():
-        values = list(given)
-        decimals = {x: _cell(x) for x in set(values)}
-        columns[name] = [decimals[x] for x in values]
-        if any(isinstance(x, sympy.Expr | Fraction) for x in decimals):
-            exact = {x: "" if x is None else str(x) for x in decimals}
-            columns[f"{name}_exact"] = [exact[x] for x in values]
-    file = io.StringIO()
-    csv.writer(file, lineterminator="\n").writerows(
-        [columns, *zip(*columns.values(), strict=True)]
-    )
-    return file.getvalue()
-
-
-def _cell(x: Any) -> str:
-    if isinstance(x, str):
-        # Without the apostrophe a spreadsheet would run the text as a formula.
-        return f"'{x}" if x.lstrip().startswith(("=", "+", "-", "@")) else x
-    return "" if x is None else f"{float(x):.12g}"

@@ -1,28 +1,85 @@
 """Text and tables that are computed, and so follow a notebook's parameters."""
 
+import html
 import inspect
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import sympy
-from IPython.display import Markdown, display
+
+from .output import show
 
 
 def say(text: str) -> None:
-    """Show Markdown."""
-    display(Markdown(inspect.cleandoc(text)))
+    """Show the Markdown `text`. A script prints it without its markup.
+
+    >>> say("Alice wins **6/11**.")
+    Alice wins 6/11.
+    <BLANKLINE>
+    """
+    text = inspect.cleandoc(text)
+    show({"text/markdown": text, "text/plain": _unmarked(text)})
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Show a table whose cells are Markdown or exact numbers."""
-    lines = [header, ["---"] * len(header), *rows]
-    cells = ([x if isinstance(x, str) else fraction(x) for x in line] for line in lines)
-    say("\n".join(f"| {' | '.join(line)} |" for line in cells))
+    """Show `rows` under `header`. A cell is Markdown or a number.
+
+    >>> table(["Player", "Wins"], [("Alice", sympy.Rational(6, 11))])
+    Player  Wins
+    ------  ----
+    Alice   6/11
+    <BLANKLINE>
+    """
+    lines = [list(header), *map(list, rows)]
+    marked = [list(map(_cell, line)) for line in lines]
+    bare = [
+        [
+            str(x) if isinstance(x, sympy.Expr) and "$" in text else _unmarked(text)
+            for x, text in zip(line, texts)
+        ]
+        for line, texts in zip(lines, marked)
+    ]
+    widths = [max(map(len, column)) for column in zip(*bare)]
+    marked.insert(1, ["---"] * len(widths))
+    bare.insert(1, ["-" * width for width in widths])
+    aligned = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in bare)
+    show(
+        {
+            "text/markdown": "\n".join(f"| {' | '.join(line)} |" for line in marked),
+            "text/plain": "\n".join(aligned),
+        }
+    )
+
+
+def _cell(x: Any) -> str:
+    # A float with bounds knows which of its digits to print.
+    if isinstance(x, str) or hasattr(x, "low"):
+        return str(x)
+    return fraction(x)
+
+
+def _unmarked(text: str) -> str:
+    """Markdown as plain text. A formula stays in TeX, without its dollar signs."""
+    for markup, kept in [
+        (r"\[([^\[\]]+)\]\([^()\s]+\)", r"\1"),
+        (r"(?<![\w*])(\*{1,3}|`)(?=\S)(.+?)(?<=\S)\1(?![\w*])", r"\2"),
+        (r"<sup>(.*?)</sup>", r"^\1"),
+        (r"</?(a|b|br|em|i|mark|span|strong|sub)( [^<>]*)?>", ""),
+        (r"(\$\$?)(?=\S)([^$]+)(?<=\S)\1", r"\2"),
+    ]:
+        text = re.sub(markup, kept, text)
+    return html.unescape(text)
 
 
 def fraction(x: Any, longest: int = 19) -> str:
-    """An exact number in full if it is short, or else its first digits and "…"."""
+    """An exact number in full if it is short, or else its first digits and "…".
+
+    It is short if it takes at most `longest` characters. The result is Markdown.
+
+    >>> fraction(sympy.Rational(2, 3)), fraction(sympy.Rational(2, 3) ** 30 + 1)
+    ('2/3', '1.000005…')
+    """
     x = sympy.sympify(x, strict=True)
     if x.is_Rational and len(str(x)) <= longest:
         return str(x).replace("-", "−")
@@ -34,7 +91,11 @@ def fraction(x: Any, longest: int = 19) -> str:
 
 
 def percent(x: Any, decimals: int = 1) -> str:
-    """A chance as a percentage, which never rounds to impossible or to certain."""
+    """A chance as a percentage, which never rounds to impossible or to certain.
+
+    >>> percent(0.5488), percent(0.5488, decimals=2), percent(1e-9)
+    ('54.9%', '54.88%', 'under 0.1%')
+    """
     text, step = f"{100 * float(x):.{decimals}f}", 10**-decimals
     if float(text) == 0 and x > 0:
         return f"under {step:.{decimals}f}%"
@@ -44,12 +105,20 @@ def percent(x: Any, decimals: int = 1) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    """Such as "1 letter" or "5 letters"."""
+    """A `number` with its `noun`, which takes an s in the plural.
+
+    >>> counted(1, "letter"), counted(1000, "game")
+    ('1 letter', '1,000 games')
+    """
     return f"{int(number):,} {noun}{'' if number == 1 else 's'}"
 
 
 def plain(text: str) -> str:
-    """A reader's text, made safe to put in Markdown: it is never markup or maths."""
+    """A reader's text, made safe to put in Markdown: it is never markup or maths.
+
+    >>> plain("a*b")
+    'a&#42;b'
+    """
     escaped = re.sub(r"[\\`*_\[\]<>&|$~{}]", lambda mark: f"&#{ord(mark[0])};", text)
     # JupyterLab looks for maths after it has decoded the entities.
     return re.sub(r"&#(36|92);", r"<span>\g<0></span>", " ".join(escaped.split()))

@@ -1,11 +1,14 @@
-"""The look that all the figures share."""
+"""The look that all the figures share. Matplotlib is loaded only to draw."""
 
-from typing import Any
+from __future__ import annotations
 
-import matplotlib.style
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+import sys
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # The players differ in lightness as well as hue, for colour-blind readers and in grey.
 ALICE = "#0B4F8F"
@@ -17,7 +20,7 @@ INK = "#222222"
 # Narrow for its type, so that a phone shows the labels at about ten pixels.
 WIDTH = 5.2  # inches
 
-_STYLE: dict[str, Any] = {
+STYLE: dict[str, Any] = {
     "axes.edgecolor": GREY,
     "axes.labelcolor": INK,
     "axes.spines.right": False,
@@ -34,26 +37,44 @@ _STYLE: dict[str, Any] = {
 }
 
 
-def _as_percent(chance: float, position: int) -> str:
-    return f"{100 * chance:.6g}%"
-
-
 def use_style() -> None:
-    matplotlib.style.use(["default", _STYLE])
+    """Give the look to a notebook's own Matplotlib code, if it has any."""
+    if sys.modules.get("matplotlib"):
+        _set_style()
+
+
+@cache  # once, so that a reader's later changes to the style last
+def _set_style() -> None:
+    import matplotlib.style
+
+    matplotlib.style.use(["default", STYLE])
+
+
+def new_picture(*arguments: Any, **options: Any) -> Figure:
+    """A Matplotlib `Figure` in the book's style, which can show itself."""
+    from .picture import Picture
+
+    _set_style()
+    return Picture(*arguments, **options)
 
 
 def canvas(
     x: str = "", y: str = "", *, percent: str = "", whole: str = "", height: float = 3.4
 ) -> Axes:
-    """Axes labelled `x` and `y`.
+    """Matplotlib axes labelled `x` and `y`, in a figure `height` inches high.
 
     Those named in `percent` ("x", "y" or "xy") show chances, and those named in `whole`
     show whole numbers.
+
+    >>> canvas("Sides", "Chance", percent="y", whole="x").get_xlabel()
+    'Sides'
     """
-    axes = Figure((WIDTH, height), layout="constrained").add_subplot()
+    from matplotlib.ticker import MaxNLocator
+
+    axes = new_picture((WIDTH, height), layout="constrained").add_subplot()
     axes.set(xlabel=x, ylabel=y)
     for name in percent:
-        getattr(axes, f"{name}axis").set_major_formatter(_as_percent)
+        getattr(axes, f"{name}axis").set_major_formatter(lambda p, _: f"{100 * p:.6g}%")
     for name in whole:
         ticks = MaxNLocator(7, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
         getattr(axes, f"{name}axis").set_major_locator(ticks)
@@ -63,7 +84,10 @@ def canvas(
 def label(
     axes: Axes, text: str, x: Any, y: Any, colour: str = INK, dx: int = 0, dy: int = 0
 ) -> None:
-    """Write `text` beside the point (x, y), `dx` and `dy` printer's points away."""
+    """Write `text` beside the point (x, y), `dx` and `dy` printer's points away.
+
+    >>> label(canvas(), "best", 0.5, 0.5, ALICE, dy=6)
+    """
     axes.annotate(
         text,
         (float(x), float(y)),
@@ -78,7 +102,12 @@ def label(
 
 
 def reference(axes: Axes, y: Any, name: str, at: float = 1, above: bool = True) -> None:
-    """Draw a dashed level and name it, `at` a fraction of the way across."""
+    """Draw a dashed level at `y`, with its `name` `above` or below it.
+
+    The name stands `at` a fraction of the way across.
+
+    >>> reference(canvas(), 0.5, "a fair game", at=0)
+    """
     axes.axhline(float(y), color=GREY, linewidth=1, linestyle=(0, (4, 3)), zorder=1)
     axes.annotate(
         name,
