@@ -48,3 +48,8 @@ class Citation:
 def address(site: str, path: str) -> str:
     """The address of `path` on the site, or nothing while the site has none."""
     return site and f"{site.rstrip('/')}/{path}"
+
+
+def first_sentence(caption: str) -> str:
+    point, stop, _ = caption.partition(". ")
+    return point + stop.strip()

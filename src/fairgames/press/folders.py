@@ -7,13 +7,17 @@ wrote it. Only a file that still matches its line is ever replaced or removed.
 import hashlib
 import json
 import os
+import shutil
 import signal
 import tempfile
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from filelock import SoftFileLock, Timeout
+
 LEDGER = ".fairgames.json"
+LOCK = ".fairgames.lock"
 Ledger = dict[str, list[str]]  # {file: [digest, job]}
 
 
@@ -29,72 +33,155 @@ def intact(folder: Path) -> Ledger:
         return {
             name: [written, job]
             for name, (written, job) in lines.items()
-            if (folder / name).resolve().is_relative_to(folder.resolve())
-            and digest(folder / name) == written
+            if _is_inside(folder / name, folder) and _digest(folder / name) == written
         }
     except (ValueError, KeyError, TypeError, AttributeError):
         raise Refusal(f"{path} is damaged. Remove it, or use another folder.") from None
 
 
-def digest(path: Path) -> str | None:
-    is_plain_file = path.is_file() and not path.is_symlink()
-    return hashlib.sha256(path.read_bytes()).hexdigest() if is_plain_file else None
-
-
-def write_ledger(folder: Path, ledger: Ledger) -> None:
-    text = json.dumps({"format": 1, "files": ledger}, indent=0, sort_keys=True)
-    (folder / LEDGER).write_text(text, encoding="utf-8")
-
-
 def check_free(
-    folder: Path, names: Collection[str], job: str, shared: str = ""
+    folder: Path, names: Collection[str], job: str, shared: Collection[str] = ()
 ) -> None:
     """Refuse if writing `names` would replace anything but `job`'s own earlier files.
 
-    The file `shared` may be any job's.
+    Those in `shared` may be any job's.
     """
-    ledger = intact(folder)
+    _check_folders(folder, names)
+    if folder.exists():
+        with _locked(folder):
+            _check_owners(folder, names, job, shared)
+
+
+def publish(
+    files: Mapping[str, bytes],
+    folder: Path,
+    job: str,
+    shared: Mapping[str, Callable[[bytes], bytes]] | None = None,
+    claim: bool = False,
+) -> None:
+    """Replace `job`'s earlier files in `folder` with `files`: all of them or none.
+
+    A file that jobs share is named in `shared`, with a function from what it holds now
+    to what it should. With `claim`, the files are the job's whoever wrote them.
+    """
+    files, shared = dict(files), shared or {}
+    _check_folders(folder, [*files, *shared])
+    with ExitStack() as undo:
+        _make_folder(folder, undo)
+        with _locked(folder):
+            _check_owners(folder, shared, job, shared)
+            for name, update in shared.items():
+                path = folder / name
+                files[name] = update(path.read_bytes() if path.exists() else b"")
+            digests = {n: hashlib.sha256(x).hexdigest() for n, x in files.items()}
+            changed = {
+                n: x for n, x in files.items() if _digest(folder / n) != digests[n]
+            }
+            if not claim:
+                _check_owners(folder, changed, job, shared)
+            ledger = intact(folder)
+            stale = [n for n, (_, by) in ledger.items() if by == job and n not in files]
+            ledger = {n: line for n, line in ledger.items() if n not in stale}
+            ledger |= {n: [digests[n], job] for n in (files if claim else changed)}
+            text = json.dumps({"format": 1, "files": ledger}, indent=0, sort_keys=True)
+            _swap({**changed, **dict.fromkeys(stale), LEDGER: text.encode()}, folder)
+        undo.pop_all()
+
+
+def _swap(files: Mapping[str, bytes | None], folder: Path) -> None:
+    """Write each file, or remove it for None. After a failure, put everything back."""
+    with (
+        _uninterrupted(),
+        tempfile.TemporaryDirectory(prefix=".fairgames-", dir=folder) as temporary,
+        ExitStack() as undo,
+    ):
+        try:
+            for number, (name, data) in enumerate(files.items()):
+                path = folder / name
+                old, new = (
+                    Path(temporary, f"{number}.old"),
+                    Path(temporary, f"{number}"),
+                )
+                _make_folder(path.parent, undo)
+                if path.exists():
+                    shutil.copy2(path, old)
+                if data is None:
+                    path.unlink()
+                else:
+                    new.write_bytes(data)
+                    os.replace(new, path)
+                if old.exists():
+                    undo.callback(os.replace, old, path)
+                else:
+                    undo.callback(path.unlink)
+        except OSError as error:
+            raise Refusal(
+                f"{path} cannot be written ({error.strerror or error}), so nothing was "
+                "changed. Close any program that has it open, or choose another folder."
+            ) from error
+        undo.pop_all()
+
+
+def _make_folder(folder: Path, undo: ExitStack) -> None:
+    def remove_if_empty(path: Path) -> None:
+        with suppress(OSError):
+            path.rmdir()
+
+    for path in reversed([folder, *folder.parents]):
+        if not path.exists():
+            path.mkdir(exist_ok=True)
+            undo.callback(remove_if_empty, path)
+
+
+def _check_owners(
+    folder: Path, names: Collection[str], job: str, shared: Collection[str]
+) -> None:
+    ledger = intact(folder) if names else {}
     for name in names:
         path = folder / name
         owner = ledger[name][1] if name in ledger else None
-        if os.path.lexists(path) and owner != job and not (owner and name == shared):
+        if os.path.lexists(path) and owner != job and not (owner and name in shared):
             why = (
                 f'comes from "fairgames {owner}"'
                 if owner
                 else "is yours, or was changed"
             )
             raise Refusal(f"{path} {why}. Move it away, or choose another folder.")
-        for parent in path.parents:
-            if os.path.lexists(parent) and not parent.is_dir():
-                raise Refusal(f"{parent} is not a folder. Move it, or choose another.")
 
 
-def publish(
-    files: Mapping[str, bytes], folder: Path, job: str, shared: str = ""
-) -> None:
-    """Replace `job`'s earlier files in `folder` with `files`: all of them or none."""
-    digests = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
-    changed = [name for name in files if digest(folder / name) != digests[name]]
-    check_free(folder, changed, job, shared)
-    ledger = intact(folder)
-    stale = [name for name in ledger if ledger[name][1] == job and name not in files]
-    ledger = {name: line for name, line in ledger.items() if name not in stale}
-    ledger |= {name: [digests[name], job] for name in changed}
+def _check_folders(folder: Path, names: Collection[str]) -> None:
+    for wanted in sorted({folder, *((folder / name).parent for name in names)}):
+        found = next(p for p in [wanted, *wanted.parents] if os.path.lexists(p))
+        if not found.is_dir():
+            raise Refusal(f"{found} is not a folder. Move it, or choose another.")
+        if not _is_inside(wanted, folder):
+            raise Refusal(
+                f"{found} is a link to a folder outside {folder}. "
+                "Move it away, or choose another folder."
+            )
+        if not os.access(found, os.W_OK | os.X_OK):
+            raise Refusal(f"{found} is read-only. Allow writing, or choose another.")
 
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".fairgames-", dir=folder) as temporary:
-        # A full disk fails here, before anything is replaced.
-        staged = Path(temporary)
-        for number, name in enumerate(changed):
-            (staged / str(number)).write_bytes(files[name])
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        write_ledger(staged, ledger)
-        with _uninterrupted():
-            for number, name in enumerate(changed):
-                os.replace(staged / str(number), folder / name)
-            os.replace(staged / LEDGER, folder / LEDGER)
-            for name in stale:
-                (folder / name).unlink()
+
+def _is_inside(path: Path, folder: Path) -> bool:
+    return path.resolve().is_relative_to(folder.resolve())
+
+
+def _digest(path: Path) -> str | None:
+    is_plain_file = path.is_file() and not path.is_symlink()
+    return hashlib.sha256(path.read_bytes()).hexdigest() if is_plain_file else None
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Runs that end together take turns. This kind of lock leaves no file behind."""
+    try:
+        with SoftFileLock(folder / LOCK, timeout=30):
+            yield
+    except Timeout:
+        raise Refusal(
+            f"Another run is writing to {folder}. If none is, remove {folder / LOCK}."
+        ) from None
 
 
 @contextmanager

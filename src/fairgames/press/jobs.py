@@ -15,9 +15,9 @@ import papermill
 
 from . import folders, render, standalone
 from .execute import BadParameter, execute
+from .figure_files import INDEX, files_of, index_of
 from .folders import Refusal
-from .render import INDEX
-from .source import PACKAGED, PDF, PDF_VARIABLE, files_under, nearest_source
+from .source import BOOK_PARTS, PACKAGED, PDF, PDF_VARIABLE, files_under, nearest_source
 
 TEX_PACKAGES = (
     "texlive-xetex texlive-latex-extra texlive-fonts-recommended latexmk "
@@ -36,7 +36,7 @@ def parameters_of(path: Path) -> dict[str, dict[str, str]]:
 
 
 def copy(folder: Path) -> None:
-    folders.publish(files_under(PACKAGED), folder, "copy")
+    folders.publish(files_under(PACKAGED, BOOK_PARTS), folder, "copy")
     print(
         f'Copied the book to {folder}. Run "fairgames build" there to build your copy.'
     )
@@ -52,20 +52,22 @@ def rerun(chapter: str, settings: list[list[str]], folder: Path) -> None:
             raise BadParameter(f"{name} is set twice. Give it one value.")
         given[name] = value
     page = f"{chapter}.html"
-    folders.check_free(folder, [path.name, page, INDEX], job, shared=INDEX)
+    folders.check_free(folder, [path.name, page, INDEX], job, shared=[INDEX])
 
     def on_heading(heading: str) -> None:
         print(f"{chapter}: {heading}", flush=True)
 
     notebook = execute(path, given, on_heading=on_heading)
     figures = [{**figure, "page": page} for figure in render.figures_in(notebook)]
-    index = (
-        json.loads((folder / INDEX).read_bytes()) if (folder / INDEX).exists() else []
-    )
-    files = render.figure_files(figures, [x for x in index if x["page"] != page])
+    files = files_of(figures)
+
+    def index(old: bytes) -> bytes:
+        others = [x for x in json.loads(old or "[]") if x["page"] != page]
+        return index_of(others + figures)
+
     files[path.name] = nbformat.writes(notebook).encode()
     files[page] = standalone.page(notebook, nearest_source()).encode()
-    folders.publish(files, folder, job, shared=INDEX)
+    folders.publish(files, folder, job, shared={INDEX: index})
     print(f"Wrote {folder / page}, with {path.name} and figures beside it.")
 
 
@@ -79,11 +81,11 @@ def build(folder: Path, pdf: bool) -> None:
     print(f"Building the book in {nearest_source()}", flush=True)
     with tempfile.TemporaryDirectory(prefix="fairgames-") as temporary:
         work = Path(temporary)
-        for name, data in files_under(nearest_source()).items():
+        for name, data in files_under(nearest_source(), BOOK_PARTS).items():
             (work / name).parent.mkdir(parents=True, exist_ok=True)
             (work / name).write_bytes(data)
         site = _jupyter_book(work, "html", pdf)
-        files = files_under(site, (path.name for path in site.iterdir()))
+        files = files_under(site)
         if pdf:
             files[PDF] = _typeset(_jupyter_book(work, "latex", pdf))
         folders.publish(files, folder, "build")

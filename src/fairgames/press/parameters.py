@@ -5,10 +5,24 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+TAGS = "parameters", "injected-parameters"  # papermill adds a cell with the second
+
 
 class Parameter(NamedTuple):
     default: str  # as it is written in the cell
     help: str  # the comment beside it
+
+
+def of(notebook: Mapping[str, Any]) -> dict[str, Parameter]:
+    found: dict[str, Parameter] = {}
+    for cell in cells(notebook):
+        found |= read(cell["source"])
+    return found
+
+
+def cells(notebook: Mapping[str, Any]) -> list[Any]:
+    code = (cell for cell in notebook["cells"] if cell["cell_type"] == "code")
+    return [cell for cell in code if set(TAGS) & set(cell["metadata"].get("tags", []))]
 
 
 def read(source: str) -> dict[str, Parameter]:

@@ -5,15 +5,16 @@ import re
 from html import escape
 from pathlib import Path
 
-from markdown_it import MarkdownIt
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
 from ..chapter.citation import Citation
-from .render import Html, Record, markdown
+from .figure_files import Record
+from .media import Html
+from .outputs import markdown_to_html
+from .render import markdown
 from .source import ASSETS
 
 _TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
@@ -21,7 +22,7 @@ _TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
 
 class _Embedded(Html):
     def address(self, figure: Record, kind: str) -> str:
-        kind_of_data = _TYPES.get(kind, "text/plain;charset=utf-8")
+        kind_of_data = _TYPES.get(kind[-3:], "text/plain;charset=utf-8")
         return f"data:{kind_of_data};base64,{figure['files'][kind]}"
 
 
@@ -31,20 +32,19 @@ def page(notebook: NotebookNode, source: Path) -> str:
     text = re.sub(
         r"\[([^\[\]]+)\]\([\w./-]+\.(?:ipynb|md|csv)(?:#[\w-]+)?\)", r"\1", text
     )
-    parser = MarkdownIt("commonmark", {"highlight": _highlighted}).enable("table")
-    body = parser.use(dollarmath_plugin, double_inline=True).render(text)
-    body = re.sub(r"(?s)<table>.*?</table>", r'<div class="wide">\g<0></div>', body)
+    body = markdown_to_html(text, _highlighted)
     title = re.search(r"^# (.*)", text, re.MULTILINE)
 
     katex = (ASSETS / "katex" / "katex.min.css").read_text("utf-8")
     styles = [
         re.sub(r"src:url\((fonts/[\w-]+\.woff2)\)[^}]*", _embedded_font, katex),
         HtmlFormatter(style="a11y-high-contrast-light").get_style_defs("pre code"),
+        *(path.read_text("utf-8") for path in sorted(ASSETS.glob("*.css"))),
         (source / "book" / "static" / "book.css").read_text("utf-8"),
     ]
     scripts = [
-        f"<script>{(ASSETS / name).read_text('utf-8')}</script>"
-        for name in ("katex/katex.min.js", "page.js", "explorer.js")
+        f"<script>{path.read_text('utf-8')}</script>"
+        for path in [ASSETS / "katex" / "katex.min.js", *sorted(ASSETS.glob("*.js"))]
     ]
     licence = (ASSETS / "katex" / "LICENSE").read_text("utf-8")
     return f"""<!DOCTYPE html>

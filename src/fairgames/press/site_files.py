@@ -1,0 +1,37 @@
+"""Add the files that Sphinx does not write: figures, the wheel and the ledger."""
+
+from pathlib import Path
+
+from sphinx.application import Sphinx
+
+from . import folders
+from .book import Book
+from .figure_files import INDEX, ZIP, files_of, index_of, zipped
+from .source import WHEEL, files_under
+from .wheel import wheel
+
+
+class SiteFiles:
+    def __init__(self, book: Book) -> None:
+        self.book = book
+        self.foreign: dict[str, bytes] = {}
+
+    def note_foreign(self, app: Sphinx) -> None:
+        """Files that someone else put in the site, which must not become ours."""
+        site = Path(app.outdir)
+        ours = [n for n, (_, job) in folders.intact(site).items() if job == "build"]
+        self.foreign = {n: x for n, x in files_under(site).items() if n not in ours}
+
+    def finish(self, app: Sphinx, error: Exception | None) -> None:
+        if error or app.builder.format != "html":
+            return
+        site = Path(app.outdir)
+        files = {
+            name: data
+            for name, data in files_under(site).items()
+            if data != self.foreign.get(name) and not name.startswith("figures/")
+        }
+        figures = files_of(self.book.figures) | {INDEX: index_of(self.book.figures)}
+        files |= {**figures, ZIP: zipped(figures), WHEEL: wheel()}
+        # With a ledger, "fairgames build" can replace what "jupyter-book build" wrote.
+        folders.publish(files, site, "build", claim=True)
