@@ -6,7 +6,7 @@ import nbformat
 import pytest
 from support import CHAPTERS, PUBLISHED, ROOT
 
-from fairgames.press import jobs, render
+from fairgames.press import figure_files, jobs, render
 from fairgames.press.execute import BadParameter, execute
 from fairgames.press.folders import Refusal
 
@@ -74,7 +74,7 @@ def test_the_defaults_give_the_sites_figures_byte_for_byte(site, name):
     for figure in figures:
         for kind in figure["files"]:
             path = site / "figures" / f"{figure['id']}.{kind}"
-            assert render.file_of(figure, kind) == path.read_bytes(), path.name
+            assert figure_files.file_of(figure, kind) == path.read_bytes(), path.name
 
 
 @pytest.mark.parametrize(

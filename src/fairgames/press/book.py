@@ -1,4 +1,4 @@
-"""Run the book's notebooks for Sphinx: all of them, on every build, so none is stale."""
+"""Run every notebook of the book, on every build, so that no result is stale."""
 
 import time
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The Sphinx extension that makes the notebooks into the book. It only joins the parts."""
+"""The Sphinx extension that makes the notebooks into the book, from these parts."""
 
 from functools import partial
 from typing import Any
