@@ -1,7 +1,11 @@
+from contextlib import suppress
+
 import pytest
 
 from fairgames import penalty
 from fairgames.games import entries
+
+pytestmark = pytest.mark.filterwarnings("ignore:The entries are not in UTF-8")
 
 CLEAN = """name,shoot,defend
 NA,upper left,lower middle
@@ -85,3 +89,100 @@ def test_limits(tmp_path, monkeypatch):
     monkeypatch.setattr(entries, "MOST_ENTRIES", 2)
     with pytest.raises(ValueError, match="limit is 2 entries"):
         read(tmp_path, CLEAN)
+
+
+FORM = "ID,Start time,Completion time,Email,Name"
+KICKS = "upper left,lower middle"
+
+
+@pytest.mark.parametrize("account", ["Jo Account", ""])
+@pytest.mark.parametrize(
+    ("header", "answers"),
+    [
+        (f"{FORM},Name2,Shoot,Defend", "Otters"),
+        (f"{FORM},Name1,Shoot,Defend", "Otters"),
+        (f"{FORM},Last modified time,Team name,Shoot,Defend", ",Otters"),
+        (f"{FORM},Total points,Name2,Points - Name2,Shoot,Defend", "0,Otters,0"),
+        ("ID,Startzeit,Fertigstellungszeit,E-Mail,Name,Name2,Shoot,Defend", "Otters"),
+    ],
+)
+def test_a_form_gives_the_names_that_were_typed(tmp_path, header, answers, account):
+    text = f"{header}\n1,9:00,9:01,jo@example.org,{account},{answers},{KICKS}\n"
+    assert read(tmp_path, text)[0].name == "Otters"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{FORM},Shoot,Defend\n1,9:00,9:01,a@example.org,Otters,{KICKS}",
+        f"Name,Your name,Shoot,Defend\n,Otters,{KICKS}",
+        f"name,teacher name,shoot,defend\nOtters,Jo,{KICKS}",
+        f"Your name,Your name [Score],Shoot,Defend\nOtters,0,{KICKS}",
+        f'name,"Where do you shoot?\n(pick one)",defend\nOtters,{KICKS}',
+        f'"Class 4\nweek 1"\ntime,"Your\r\nname",shoot,defend\n9:00,Otters,{KICKS}',
+    ],
+)
+def test_other_headers(tmp_path, text):
+    assert read(tmp_path, text) == [("Otters", "upper left", "lower middle")]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f"Name,Name2,Shoot,Defend\nJo,Otters,{KICKS}", "'Name' .* and 'Name2'"),
+        (f"Name,Your name,Shoot,Defend\nJo,Otters,{KICKS}", "'Name' .* 'Your name'"),
+        (f"{FORM},Team,Shoot,Defend\n1,,,,Jo,Otters,{KICKS}", "'Name' .* and 'Team'"),
+        (f'"a\nb"\nname,"shoot\nhere",defend\n,{KICKS}', "row 3: it needs a name"),
+    ],
+)
+def test_a_doubt_names_both_columns_and_rows_count_as_in_a_sheet(
+    tmp_path, text, message
+):
+    with pytest.raises(ValueError, match=message):
+        read(tmp_path, text)
+
+
+def one_entry(name, encoding):
+    return f"name,shoot,defend\n{name},{KICKS}\n".encode(encoding)
+
+
+WESTERN = """Bären,Zoë,José Núñez,François,Müller,Weiß,Søren,Åsa,João Gonçalves,
+María,Raúl,Björn,Éloïse,Niccolò,Conceição,Väinö,Guðrún,Cœur,O’Brien,
+Jo’s team,d’Aubigné,Miloš,ÉCOLE,Team “Bär”,4b – Füchse,Jean-Noël,Seán Ó Sé,
+¡Olé!,Hélène,Díaz"""
+
+
+@pytest.mark.parametrize("name", WESTERN.replace("\n", "").split(","))
+def test_western_names_read_in_windows_1252_and_are_never_garbled(tmp_path, name):
+    with pytest.warns(UserWarning, match="read as Windows-1252.*CSV UTF-8"):
+        assert read(tmp_path, one_entry(name, "cp1252"))[0].name == name
+    for other in ("mac_roman", "cp850"):
+        with suppress(UnicodeEncodeError):
+            data = one_entry(name, other)
+            with pytest.raises(ValueError, match="row 2.*Save the file as CSV UTF-8"):
+                read(tmp_path, data)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Выдры", "cp1251"),
+        ("Ян", "cp1251"),
+        ("Выдры", "koi8_r"),
+        ("Νίκος", "cp1253"),
+        ("שרה", "cp1255"),
+        ("田中", "shift_jis"),
+        ("王芳", "gbk"),
+        ("Łukasz", "cp1250"),
+        ("Dvořák", "cp1250"),
+        ("Petrović", "cp1250"),
+    ],
+)
+def test_other_encodings_are_refused(tmp_path, name, encoding):
+    with pytest.raises(ValueError, match="row 2.*Save the file as CSV UTF-8"):
+        read(tmp_path, one_entry(name, encoding))
+
+
+def test_a_row_added_in_another_encoding(tmp_path):
+    data = one_entry("Zoë", "utf-8") + f"Bären,{KICKS}\n".encode("cp1252")
+    assert [entry.name for entry in read(tmp_path, data)] == ["Zoë", "Bären"]

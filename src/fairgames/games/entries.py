@@ -6,13 +6,19 @@ import io
 import os
 import re
 import unicodedata
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from . import headings, legacy_text
+from .headings import COLUMNS
+
 MOST_BYTES = 20_000_000
 MOST_ENTRIES = 200_000
-COLUMNS = ("name", "shoot", "defend")
 
 _HEIGHTS = {"upper": "upper", "top": "upper", "lower": "lower", "bottom": "lower"}
 _SIDES = {
@@ -22,6 +28,7 @@ _SIDES = {
     "center": "middle",
     "right": "right",
 }
+#: The six parts of the goal, in reading order.
 REGIONS = tuple(
     f"{height} {side}"
     for height in ("upper", "lower")
@@ -60,13 +67,17 @@ def read_entries(path: str | os.PathLike[str]) -> list[Entry]:
     """The entries in a CSV file with the columns name, shoot and defend.
 
     Each has a `name`, as typed, and a `shoot` and `defend` from `REGIONS`. A row that
-    cannot be read is a ValueError that gives its number. At most 20 MB and 200,000
-    entries.
+    cannot be read is a ValueError that gives its number. The file at `path` may hold
+    20 MB and 200,000 entries. A name that is not Unicode is read as Windows-1252, with
+    a warning, and refused unless it then looks like a Western name.
+
+    >>> penalty.read_entries(book_file("example-class.csv"))[0]
+    Entry(name='Otters', shoot='lower middle', defend='lower middle')
     """
     if not isinstance(path, str | os.PathLike):
         raise ValueError(f"entries = {path!r} is not a file name. Give a CSV file.")
     try:
-        return _entries(_text(Path(path).expanduser()))
+        return _entries(_text(Path(os.path.expanduser(os.fsdecode(path)))))
     except OSError as error:
         raise ValueError(
             f"{path}: {error.strerror}. Give the path of a CSV file with {_HEADER}."
@@ -86,80 +97,68 @@ def _text(path: Path) -> str:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise ValueError("this is a workbook, not text. Save it as CSV.")
     if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encodings = ["utf-32"]
+        encoding = "utf-32"
     elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
+        encoding = "utf-16"
     elif data.count(0) > len(data) / 8:  # UTF-16 without its mark
-        encodings = [
-            "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
-        ]
+        is_little = data[1::2].count(0) > data[::2].count(0)
+        encoding = "utf-16-le" if is_little else "utf-16-be"
     else:
-        encodings = ["utf-8", "cp1252"]
-    for encoding in encodings:
-        try:
-            return data.decode(encoding).replace("\ufeff", "").rstrip("\x00\x1a")
-        except UnicodeDecodeError:
-            continue
-    raise ValueError("the text is in an unknown encoding. Save it as CSV UTF-8.")
-
-
-def _header(lines: list[str]) -> tuple[int, str, list[int]]:
-    """The header's line, its delimiter, and the places of COLUMNS in it."""
-    nearest: tuple[int, list[str]] = (0, list(COLUMNS))
-    candidates = []
-    for number, line in enumerate(lines[:100]):
-        for delimiter in ",;\t|":
-            cells = next(
-                csv.reader(
-                    [line[:100_000]], delimiter=delimiter, skipinitialspace=True
-                ),
-                [],
-            )
-            words = [re.findall(r"[^\W_]+", cell.casefold()) for cell in cells]
-            # A form may ask "Your name" or "Where do you shoot?".
-            places = [
-                [i for i, cell in enumerate(words) if cell == [column]]
-                or [i for i, cell in enumerate(words) if _topics(cell) == [column]]
-                for column in COLUMNS
-            ]
-            missing = [column for column, found in zip(COLUMNS, places) if not found]
-            if not missing:
-                wordiness = sum(len(words[found[0]]) for found in places)
-                candidates.append((wordiness > len(COLUMNS), number, delimiter, places))
-            elif len(missing) < len(nearest[1]):
-                nearest = number, missing
-    if not candidates:
-        number, missing = nearest
+        encoding = "utf-8"
+    try:
+        # Bytes that are not UTF-8 are kept for legacy_text, which reads cell by cell.
+        text = data.decode(
+            encoding, "surrogateescape" if encoding == "utf-8" else "strict"
+        )
+    except UnicodeDecodeError:
         raise ValueError(
-            f"row {number + 1} has no column {' or '.join(map(repr, missing))}. "
+            "the text is in an unknown encoding. Save it as CSV UTF-8."
+        ) from None
+    return text.replace("\ufeff", "").rstrip("\x00\x1a")
+
+
+def _rows(
+    lines: io.StringIO, delimiter: str, strict: bool = False
+) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _header(text: str) -> tuple[int, int, str]:
+    """The header's row, where in `text` it begins, and its delimiter."""
+    tried = []
+    for delimiter in ",;\t|":
+        lines, begins = io.StringIO(text[:1_000_000], newline=""), 0
+        with suppress(csv.Error):  # as the wrong delimiter may well cause
+            for number, row in enumerate(islice(_rows(lines, delimiter), 100), 1):
+                missing, is_wordy = headings.fit(row)
+                rank = len(missing), is_wordy and not missing, number
+                tried.append((rank, begins, delimiter, missing))
+                begins = lines.tell()
+    (*_, number), begins, delimiter, missing = min(
+        tried, default=((0, 0, 1), 0, ",", list(COLUMNS))
+    )
+    if missing:
+        raise ValueError(
+            f"row {number} has no column {' or '.join(map(repr, missing))}. "
             f"The file needs {_HEADER}."
         )
-    _, number, delimiter, places = min(candidates)
-    for column, found in zip(COLUMNS, places):
-        if len(found) > 1:
-            raise ValueError(
-                f"row {number + 1} has {len(found)} columns that could be {column!r}. "
-                f"Give that heading to just one."
-            )
-    return number, delimiter, [found[0] for found in places]
-
-
-def _topics(words: list[str]) -> list[str]:
-    return [column for column in COLUMNS if column in words]
+    return number, begins, delimiter
 
 
 def _entries(text: str) -> list[Entry]:
     if not text.strip():
         raise ValueError(f"the file is empty. Row 1 should be {_HEADER}.")
-    lines = list(io.StringIO(text, newline=""))
-    top, delimiter, places = _header(lines)
-    rows = csv.reader(
-        lines[top:], delimiter=delimiter, skipinitialspace=True, strict=True
-    )
+    top, begins, delimiter = _header(text)
+    number = top  # of the row being read, as a spreadsheet counts them
     entries: list[Entry] = []
     seen: dict[str, int] = {}
-    number = top + 1  # of the row being read, as a spreadsheet counts them
+    guessed = []
     try:
+        lines = io.StringIO(text[begins:], newline="")
+        header, *sample = _sample(_rows(lines, delimiter))
+        places = headings.places([legacy_text.read(cell) for cell in header], sample)
+        lines.seek(0)
+        rows = _rows(lines, delimiter, strict=True)
         width = len(next(rows))
         number += 1
         for row in rows:
@@ -172,6 +171,8 @@ def _entries(text: str) -> list[Entry]:
                         "Give each entrant one row and a different name."
                     )
                 entries.append(entry)
+                if legacy_text.is_legacy(row[places[0]]):
+                    guessed.append(entry.name)
                 if len(entries) > MOST_ENTRIES:
                     raise ValueError(
                         f"the limit is {MOST_ENTRIES:,} entries. Split the contest."
@@ -185,10 +186,21 @@ def _entries(text: str) -> list[Entry]:
         raise ValueError(f"row {number}: {error}") from None
     if not entries:
         raise ValueError(
-            f"there are no entries below the header in row {top + 1}. "
+            f"there are no entries below the header in row {top}. "
             "Add rows such as: Otters, upper left, lower middle."
         )
+    if guessed:
+        warnings.warn(
+            "The entries are not in UTF-8, so they were read as Windows-1252. If a "
+            f"name is wrong ({', '.join(guessed[:5])}), save the file as CSV UTF-8.",
+            stacklevel=3,
+        )
     return entries
+
+
+def _sample(rows: Iterator[list[str]]) -> Iterator[list[str]]:
+    with suppress(csv.Error):  # which is reported later, with its row
+        yield from islice(rows, 1000)
 
 
 def _entry(row: list[str], places: list[int], width: int) -> Entry:
@@ -197,12 +209,13 @@ def _entry(row: list[str], places: list[int], width: int) -> Entry:
             f"it has {len(row)} cells, but the header has {width}. Give every column "
             "a heading, and put quotation marks round a name that contains a comma."
         )
-    name, *regions = (row[i].strip() if i < len(row) else "" for i in places)
+    name, *regions = (row[i] if i < len(row) else "" for i in places)
+    name = legacy_text.read_name(name).strip()
     if not name or "\n" in name or "\r" in name:
         raise ValueError("it needs a name, on one line. Add one, or delete the row.")
     for i, column in enumerate(COLUMNS[1:]):
         try:
-            regions[i] = region(regions[i])
+            regions[i] = region(legacy_text.read(regions[i]).strip())
         except ValueError as error:
             raise ValueError(f"under {column}, {error}") from None
     return Entry(name, *regions)
