@@ -8,6 +8,10 @@ from typing import Any
 import flint
 import sympy
 
+from .exact_input import sign
+
+MOST_DIGITS = 20_000_000
+
 Number = Any  # an element of a Field: it has + - * and /
 
 
@@ -22,8 +26,7 @@ class Field:
         """-1, 0 or 1, for a number with no symbol in it."""
         if isinstance(x, flint.fmpq):
             return (x > 0) - (x < 0)
-        value = self.give(x)
-        return 0 if value == 0 or value.equals(0) else 1 if value > 0 else -1
+        return sign(self.give(x))
 
 
 def field_for(values: Collection[sympy.Expr]) -> Field:
@@ -65,6 +68,15 @@ class _LongRational(sympy.Rational):
 
     def __hash__(self) -> int:
         return hash(sympy.Rational.from_coprime_ints(self.p, self.q))
+
+
+def refuse_if_long(digits: float, fix: str) -> None:
+    """Stop a formula before it makes numbers with about this many digits in all."""
+    if digits > MOST_DIGITS:
+        raise ValueError(
+            f"The exact answer would take about {digits:,.0f} digits, and the limit "
+            f"is {MOST_DIGITS:,}. {fix}"
+        )
 
 
 def rational(x: flint.fmpq) -> sympy.Rational:

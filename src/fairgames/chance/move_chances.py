@@ -6,9 +6,18 @@ from typing import Any
 import numpy as np
 import sympy
 
-from .exact_input import exact
+from .exact_input import (
+    as_typed,
+    evident_sign,
+    exact,
+    is_crumb,
+    is_negative,
+    sign,
+    without_crumbs,
+)
 
-ROUNDING = 1e-12  # floats may miss a total of 1 by this much
+# How far floats may miss a total of 1, and how far a pair may, by their type.
+ROUNDING = {np.float16: (4e-3, 4e-3), np.float32: (1e-6, 1e-6), float: (1e-12, 1e-15)}
 
 Place = Callable[[], str]  # names the state; called only if something is wrong
 
@@ -16,16 +25,12 @@ Place = Callable[[], str]  # names the state; called only if something is wrong
 def read(given: Sequence[Any], place: Place) -> list[sympy.Expr]:
     """The chances as exact numbers. Their sum is not checked yet."""
     odds: list[Any] = [exact(chance) for chance in given]
-    # "One minus the rest" leaves a crumb where the rest, read exactly, is everything.
-    crumbs = [i for i, x in enumerate(given) if _could_be_crumb(x)]
-    if crumbs and None not in odds:
-        rest = sum(x for i, x in enumerate(odds) if i not in crumbs)
-        for i in crumbs:
-            odds[i] = sympy.S.Zero if rest == 1 or odds[i] < 0 else odds[i]
+    if None not in odds and any(map(_has_float, given)):
+        odds = _swept(odds, given)
     for typed, chance in zip(given, odds):
-        if chance is None or (chance.is_number and _is_negative(chance)):
+        if chance is None or (chance.is_number and is_negative(chance)):
             raise _not_a_chance(typed, place)
-    return odds
+    return [x if x.is_number or not _vanishes(x) else sympy.S.Zero for x in odds]
 
 
 def summing_to_one(
@@ -38,19 +43,21 @@ def summing_to_one(
     if total != 1 and any(map(_has_float, given)):
         # With symbols, the error can hide in any coefficient.
         error = max(map(abs, sympy.expand(total - 1).as_coefficients_dict().values()))
-        rough = any(isinstance(x, np.float32) for x in given)
-        if total.is_number and error < 1e-15 and len(odds) == 2 and odds[0] != odds[1]:
+        of_many, of_two = max(ROUNDING.get(type(x), ROUNDING[float]) for x in given)
+        if total.is_Rational and error < of_two and len(odds) == len(set(odds)) == 2:
             # A chance and its complement: the smaller has kept more of its digits.
             odds, total = [x if x == min(odds) else 1 - min(odds) for x in odds], 1
-        elif error <= (1e-6 if rough else ROUNDING):
+        elif error <= of_many:
             odds, total = [x / total for x in odds], 1
-    if total != 1 and sympy.simplify(total) != 1:
+    if total != 1 and (
+        sign(total - 1) if total.is_number else sympy.simplify(total) != 1
+    ):
         raise ValueError(
-            f"The chances from {place()} add up to {total}, not 1. "
+            f"The chances from {place()} add up to {as_typed(total)}, not 1. "
             "List every move once, including any that changes nothing."
         )
     for chance in odds:
-        if _is_negative(chance):
+        if is_negative(chance):
             raise _not_a_chance(chance, place)
     return [
         sympy.S.Zero if x.has(sympy.Add) and sympy.cancel(x) == 0 else x for x in odds
@@ -64,12 +71,36 @@ def cost(typed: Any, chance: sympy.Expr) -> int:
     return (50 if isinstance(typed, float) else 5) + chance.q.bit_length() // 16
 
 
-def _is_negative(x: sympy.Expr) -> bool:
-    return x.p < 0 if x.is_Rational else bool(x.is_negative)  # the first is far faster
+def _swept(odds: list[sympy.Expr], given: Sequence[Any]) -> list[Any]:
+    """`odds` without the crumbs that "one minus the rest" leaves."""
+    crumbs = {i for i, x in enumerate(given) if is_crumb(x, _steps(x))}
+    rest = [x for i, x in enumerate(odds) if i not in crumbs]
+    nothing_left = bool(crumbs) and sum(rest) == 1
+    # A float holds halves and quarters exactly, so they leave no crumb.
+    rounded = any(not x.is_Rational or x.q.bit_count() > 1 for x in rest)
+
+    def swept(i: int) -> Any:
+        if i not in crumbs:
+            is_formula = isinstance(given[i], sympy.Expr) and _has_float(given[i])
+            return exact(without_crumbs(given[i])) if is_formula else odds[i]
+        if odds[i] < 0 or (nothing_left and rounded):
+            return sympy.S.Zero
+        return exact(without_crumbs(given[i])) if nothing_left else odds[i]
+
+    return [swept(i) for i in range(len(odds))]
 
 
-def _could_be_crumb(x: Any) -> bool:
-    return isinstance(x, float) and 0 < abs(x) < ROUNDING and (x * 2**60).is_integer()
+def _steps(x: Any) -> int:
+    return 4096 if isinstance(x, float | sympy.Float) else 2
+
+
+def _vanishes(x: sympy.Expr) -> bool:
+    """Whether a formula is 0 in disguise, as sin(p)**2 + cos(p)**2 - 1 is."""
+    if not x.has(sympy.Function):
+        return False  # summing_to_one finds the rest, by cancelling
+    symbols = sorted(x.free_symbols, key=str)
+    trial = {s: sympy.Rational(3, 7 + 4 * i) for i, s in enumerate(symbols)}
+    return not evident_sign(x.xreplace(trial)) and bool(x.equals(0))
 
 
 def _has_float(x: Any) -> bool:

@@ -4,13 +4,13 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cache
-from math import comb, isqrt
+from math import comb, isqrt, log10
 
 import sympy
 from flint import fmpq
 
-from ..chance.exact_input import as_whole
-from ..chance.fields import rational
+from ..chance.exact_input import as_typed, as_whole, listed
+from ..chance.fields import rational, refuse_if_long
 from ..chance.game import Game
 from ..chance.rules import End, Moves
 
@@ -18,8 +18,15 @@ MOST_STEPS = 5_000_000  # of perfect_play's search: about ten seconds
 
 
 def game(sides: int, picks: Iterable[int]) -> Game:
-    """The game, a roll to a move. An outcome is the winner's place in `picks`."""
-    sides, picks = _checked(sides, picks)
+    """The game, a roll to a move. An outcome is the winner's place in `picks`.
+
+    The die has `sides` faces, and `picks` has a different one for each of at most 500
+    players.
+
+    >>> dice.game(6, [4, 5]).chances()
+    {0: 1/2, 1: 1/2}
+    """
+    sides, picks = _checked(sides, picks, 500)
 
     def roll(state: tuple[int, int]) -> End | Moves:
         player, top_success = state
@@ -32,12 +39,16 @@ def game(sides: int, picks: Iterable[int]) -> Game:
             (Fraction(pick - 1, sides), (0 if all_failed else player + 1, top_success)),
         ]
 
-    return Game(roll, (0, 0))
+    return Game(roll, (0, 0), max_states=200_000)
 
 
 def shares(sides: int, picks: Iterable[int]) -> list[sympy.Expr]:
-    """Each player's chance of winning, in the order of `picks`."""
-    sides, picks = _checked(sides, picks)
+    """Each player's chance of winning, in the order of `picks`. At most 1,000 players.
+
+    >>> dice.shares(6, [4, 1])
+    [1/2, 1/2]
+    """
+    sides, picks = _checked(sides, picks, 1000)
     return [
         rational(_share(sides, pick, picks[:i] + picks[i + 1 :]))
         for i, pick in enumerate(picks)
@@ -45,7 +56,11 @@ def shares(sides: int, picks: Iterable[int]) -> list[sympy.Expr]:
 
 
 def best_pick(sides: int) -> int:
-    """The first of two players' best pick, on any die. On a d2 both are as good."""
+    """The first of two players' best pick, for any `sides`. On a d2 both are as good.
+
+    >>> dice.best_pick(100)
+    62
+    """
     n = as_whole(sides, "sides", 2)
     if n == 7:  # the closed form's one exception
         return 4
@@ -53,13 +68,21 @@ def best_pick(sides: int) -> int:
 
 
 def first_player_chance(sides: int) -> sympy.Expr:
-    """The first of two players' chance when both pick well."""
+    """The first of two players' chance when both pick well, for any `sides`.
+
+    >>> dice.first_player_chance(100)
+    1209/3109
+    """
     n, a = as_whole(sides, "sides", 2), best_pick(sides)
     return rational(1 - max(fmpq(a - 1, n), fmpq(n * (n - a), n * n - a * (a - 1))))
 
 
 def third_player_guarantee(sides: int) -> sympy.Expr:
-    """The third player's chance if the first two conspire. At most 20,000 sides."""
+    """The third player's chance if the first two conspire. At most 20,000 `sides`.
+
+    >>> dice.third_player_guarantee(6)
+    3/8
+    """
     n = as_whole(sides, "sides", 3, 20_000)
 
     def worst_with(high: int) -> fmpq:
@@ -90,11 +113,16 @@ def perfect_play(
     Of equally good picks a player takes the lowest, or with `ties="high"` the highest.
     A search of over 5,000,000 steps is refused: that allows a d800 for three players
     and a d100 for four.
+
+    >>> dice.perfect_play(sides=20, players=3)
+    ((15, 12, 1), [3/10, 63/200, 77/200])
     """
     n = as_whole(sides, "sides", 2)
     players = as_whole(players, "players", 2, min(n, 20))
-    if ties not in ("low", "high"):
-        raise ValueError(f'ties = {ties!r} is not allowed. Give "low" or "high".')
+    if not isinstance(ties, str) or ties not in ("low", "high"):
+        raise ValueError(
+            f'ties = {as_typed(ties)} is not allowed. Give "low" or "high".'
+        )
     if _steps(n, players) > MOST_STEPS:
         most = (
             bisect_left(range(10**7), MOST_STEPS + 1, key=lambda m: _steps(m, players))
@@ -102,7 +130,7 @@ def perfect_play(
         )
         fix = f"at most {most:,} sides, or " if most >= players else ""
         raise ValueError(
-            f"sides = {n} with players = {players} is past the limit of "
+            f"sides = {as_typed(n)} with players = {players} is past the limit of "
             f"{MOST_STEPS:,} search steps. Use {fix}fewer players."
         )
 
@@ -138,14 +166,18 @@ def _share(sides: int, pick: int, others: Sequence[int]) -> fmpq:
     return fmpq(wins, sides ** (len(others) + 1) - all_fail)
 
 
-def _checked(sides: int, picks: Iterable[int]) -> tuple[int, list[int]]:
-    sides = as_whole(sides, "sides", 2)
-    if isinstance(picks, str) or not isinstance(picks, Iterable):
-        raise ValueError(f"picks = {picks!r} is not a list. Give one such as [4, 5].")
-    picks = [as_whole(pick, "pick", 1, sides) for pick in picks]
-    if not 1 <= len(picks) <= 1000 or len(set(picks)) < len(picks):
+def _checked(sides: int, picks: Iterable[int], most: int) -> tuple[int, list[int]]:
+    sides, given = as_whole(sides, "sides", 2), listed(picks, most)
+    if given is None:
         raise ValueError(
-            f"picks = {picks[:20]} is not allowed. Give each of 1 to 1,000 players "
-            f"a different number from 1 to {sides}."
+            f"picks = {as_typed(picks)} is not a list. "
+            "Give one in the order of the players, such as [4, 5]."
         )
+    picks = [as_whole(pick, f"picks[{i}]", 1, sides) for i, pick in enumerate(given)]
+    if not 1 <= len(picks) <= most or len(set(picks)) < len(picks):
+        raise ValueError(
+            f"picks = {as_typed(picks)} is not allowed. Give each of 1 to {most:,} "
+            f"players a different number from 1 to {as_typed(sides)}."
+        )
+    refuse_if_long(len(picks) ** 2 * log10(sides), "Use fewer picks, or fewer sides.")
     return sides, picks

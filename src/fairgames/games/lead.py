@@ -1,12 +1,13 @@
 """The lead game: Alice wins each round with chance p, and Bob wins if he ever leads."""
 
+from math import log10
 from typing import Any
 
 import flint
 import sympy
 
-from ..chance.exact_input import as_chance, as_whole
-from ..chance.fields import printable, rational
+from ..chance.exact_input import as_chance, as_whole, sign
+from ..chance.fields import printable, rational, refuse_if_long
 from ..chance.game import Game
 from ..chance.rules import End, Moves
 
@@ -14,7 +15,11 @@ from ..chance.rules import End, Moves
 def game(p: Any, head_start: int = 0, *, rounds: int) -> Game:
     """The game cut off after `rounds`, at most 500, when Alice is declared the winner.
 
-    A state is (Alice's lead, rounds played).
+    She starts `head_start` ahead, and wins a round with the chance `p`. A state is
+    (Alice's lead, rounds played).
+
+    >>> lead.game("2/3", rounds=3).chances()
+    {'Bob': 11/27, 'Alice': 16/27}
     """
     p = as_chance(p, "p")
     q, rounds = 1 - p, as_whole(rounds, "rounds", 0, 500)
@@ -35,13 +40,24 @@ def bob_chance(p: Any, head_start: int = 0, rounds: int | None = None) -> sympy.
     Alice starts `head_start` ahead, at most 100,000. `rounds` is at most 20,000, or
     2,000 if `p` is not a fraction. For a symbol and no `rounds` the answer is a
     Piecewise, since Bob is certain to lead when p ≤ 1/2.
+
+    >>> lead.bob_chance("2/3"), lead.bob_chance("2/3", rounds=3)
+    (1/2, 11/27)
     """
     p = as_chance(p, "p")
     drop = as_whole(head_start, "head_start", 0, 100_000) + 1
+    if rounds is not None:
+        rounds = as_whole(rounds, "rounds", 0, 20_000 if p.is_Rational else 2000)
+        if rounds < drop:
+            return sympy.S.Zero
+    elif p.is_number and sign(2 * p - 1) <= 0:
+        return sympy.S.One
+    if p.is_Rational:
+        fix = "Use a shorter fraction for p, or a smaller head_start or rounds."
+        refuse_if_long((rounds or drop) * log10(p.q), fix)
     if rounds is None:
-        odds = ((1 - p) / p) ** drop if p != 0 else 1
+        odds = ((1 - p) / p) ** drop
         return printable(sympy.Piecewise((odds, p > sympy.S.Half), (1, True)))
-    rounds = as_whole(rounds, "rounds", 0, 20_000 if p.is_Rational else 2000)
     # The number of ways for Bob to lead first in round 2k + drop, Alice having won k.
     ways = [
         flint.fmpz.bin_uiui(2 * k + drop, k) * drop // (2 * k + drop)
