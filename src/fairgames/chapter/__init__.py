@@ -5,7 +5,7 @@ from .checks import compare
 from .columns import download
 from .current_run import begin
 from .diagram import draw
-from .explorer import Bar, Explorer, Frame
+from .explorer import Bar, Explorer, Frame, guess
 from .figures import figure
 from .prose import counted, fraction, percent, plain, say, table
 from .style import ALICE, BOB, CAROL, GREY, INK, canvas, label, reference
@@ -28,6 +28,7 @@ __all__ = [
     "draw",
     "figure",
     "fraction",
+    "guess",
     "label",
     "percent",
     "plain",

@@ -1,48 +1,94 @@
-// Show the frames that explorer.py computed. There is no formula of any game here.
-document.addEventListener("DOMContentLoaded", () => {
+// Show the explorers and guesses that explorer.py computed, and roll the dice for them.
+// No chance is worked out here.
+(() => {
+  const fairgames = (window.fairgames ??= {});
+  const kinds = (fairgames.explorers ??= {});
+
   const add = (parent, tag, properties = {}) =>
     parent.appendChild(Object.assign(document.createElement(tag), properties));
+  const addButton = (parent, textContent, onclick) =>
+    add(parent, "button", { type: "button", className: "action", textContent, onclick });
+  const addStatus = (parent, className) => {
+    const line = add(parent, "p", { className });
+    line.setAttribute("role", "status");
+    return line;
+  };
+  const counted = (number, noun) =>
+    `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+  const roll = (sides) => 1 + Math.floor(Math.random() * sides);
 
-  for (const box of document.querySelectorAll(".explorer")) {
-    const explorer = JSON.parse(box.firstElementChild.textContent);
-    const settings = explorer.sliders.map(([, first]) => first);
-    add(box, "p", { className: "prompt", textContent: explorer.prompt });
+  // Controls
 
-    const sliders = explorer.sliders.map(([name], i) => {
-      const row = add(box, "div", { className: "slider" });
-      const id = `${box.id}-${i}`;
-      add(row, "label", { textContent: name, htmlFor: id });
-      const shown = add(row, "strong");
-      const input = add(row, "input", { type: "range", id, min: 0, step: 1 });
-      const slider = { input, shown, stops: [] };
-      input.oninput = () => {
-        settings[i] = slider.stops[input.value];
-        show();
-      };
-      return slider;
-    });
-    const chart = add(box, "div", { className: "paths" });
-    const bars = add(box, "div", { className: "bars" });
-    const says = add(box, "p", { className: "says", ariaLive: "polite" });
-    const button = add(box, "button", { type: "button", className: "action" });
-    const played = add(box, "p", { className: "played", ariaLive: "polite" });
-    button.textContent = explorer.button;
-    button.hidden = played.hidden = !explorer.button;
+  let controls = 0;
 
-    function show() {
-      // A slider's stops can depend on those before it, as a pick does on the die.
-      let frames = explorer.frames;
-      sliders.forEach((slider, i) => {
-        slider.stops = [...new Set(frames.map((frame) => frame.settings[i]))];
-        if (!slider.stops.includes(settings[i])) settings[i] = slider.stops.at(-1);
-        slider.input.max = slider.stops.length - 1;
-        slider.input.value = slider.stops.indexOf(settings[i]);
-        slider.input.ariaValueText = slider.shown.textContent = settings[i];
-        frames = frames.filter((frame) => frame.settings[i] === settings[i]);
+  /** A slider over named stops. Gives a function that sets its stops and its place. */
+  function addSlider(parent, name, onmove) {
+    const row = add(parent, "div", { className: "slider" });
+    const id = `explorer-control-${controls++}`;
+    add(row, "label", { textContent: name, htmlFor: id });
+    const shown = add(row, "strong");
+    // A finger cannot find one stop in a hundred. The keyboard has its arrows.
+    const addStep = (sign, word, by) => {
+      const button = addButton(row, sign, () => {
+        input.stepUp(by);
+        input.oninput();
       });
-      const [frame] = frames;
+      button.tabIndex = -1;
+      button.setAttribute("aria-label", `One step ${word}`);
+    };
+    addStep("−", "down", -1);
+    // After Back, a browser would move the slider without telling us.
+    const input = add(row, "input", { type: "range", id, min: 0, autocomplete: "off" });
+    addStep("+", "up", 1);
+    return (stops, stop) => {
+      input.max = stops.length - 1;
+      input.value = stops.indexOf(stop);
+      input.setAttribute("aria-valuetext", (shown.textContent = stop));
+      input.oninput = () => onmove(stops[input.value]);
+    };
+  }
 
-      says.textContent = frame.says;
+  function addRadios(parent, legend, names, checked, onchange) {
+    const group = add(parent, "fieldset");
+    const name = `explorer-control-${controls++}`;
+    add(group, "legend", { textContent: legend });
+    for (const value of names) {
+      const label = add(group, "label");
+      const radio = { type: "radio", name, required: true, autocomplete: "off" };
+      add(label, "input", { ...radio, checked: value === checked, onchange: () => onchange(value) });
+      label.append(value);
+    }
+  }
+
+  /** The explorer's sliders. Gives a function that passes their frame to `onframe`. */
+  function addSliders(box, explorer, onframe) {
+    const wanted = explorer.sliders.map(([, first]) => first);
+    const setters = explorer.sliders.map(([name], i) =>
+      addSlider(box, name, (stop) => {
+        wanted[i] = stop;
+        show();
+      }),
+    );
+    function show() {
+      // Stops can depend on the sliders before, as a pick does on the die. A wanted
+      // stop that is missing is remembered, so that it returns with the larger die.
+      let frames = explorer.frames;
+      setters.forEach((set, i) => {
+        const stops = [...new Set(frames.map((frame) => frame.settings[i]))];
+        const stop = stops.includes(wanted[i]) ? wanted[i] : stops.at(-1);
+        set(stops, stop);
+        frames = frames.filter((frame) => frame.settings[i] === stop);
+      });
+      onframe(frames[0]);
+    }
+    return show;
+  }
+
+  /** Gives a function that shows a frame's bars and words. */
+  function addReadout(box) {
+    const bars = add(box, "div", { className: "bars" });
+    const says = addStatus(box, "says");
+    return (frame) => {
       bars.replaceChildren();
       for (const [name, chance, text, colour] of frame.bars) {
         add(bars, "span", { className: "name", textContent: name });
@@ -50,33 +96,317 @@ document.addEventListener("DOMContentLoaded", () => {
         Object.assign(fill.style, { width: `${100 * chance}%`, background: colour });
         add(bars, "span", { className: "value", textContent: text });
       }
-      if (frame.paths.length) drawPaths(frame.paths);
+      says.textContent = frame.says ?? "";
+      const spoken = frame.bars.map(([name, , text]) => ` ${name}: ${text}.`);
+      add(says, "span", { className: "spoken", textContent: spoken.join("") });
+    };
+  }
 
+  function drawPaths(chart, paths, { steps, low, high }, caption) {
+    const point = (y, x) => [8 + (384 * x) / steps, 8 + (164 * (high - y)) / (high - low)];
+    const lines = paths.map(([colour, ys]) => {
+      const [x, y] = point(ys.at(-1), ys.length - 1);
+      return `<polyline points="${ys.map(point).join(" ")}" stroke="${colour}"/>
+        <circle cx="${x}" cy="${y}" r="3" fill="${colour}"/>`;
+    });
+    chart.innerHTML = `<svg viewBox="0 0 400 180" aria-hidden="true">
+      <polyline class="level" points="${point(0, 0)} ${point(0, steps)}"/>
+      ${lines.join("")}</svg>`;
+    add(chart, "p", { textContent: caption });
+  }
+
+  // The kinds of explorer
+
+  kinds.sliders = (box, explorer) => {
+    // One scale for all frames, so that sliding moves the paths and not the axes.
+    const every = explorer.frames.flatMap((frame) => frame.paths ?? []).map(([, ys]) => ys);
+    const [low, high] = [Math.min, Math.max].map((f) => f(...every.map((ys) => f(...ys))));
+    const scale = { steps: Math.max(...every.map((ys) => ys.length)) - 1, low, high };
+
+    add(box, "p", { className: "prompt", textContent: explorer.prompt });
+    const show = addSliders(box, explorer, (frame) => {
+      readout(frame);
+      if (frame.paths?.length) drawPaths(chart, frame.paths, scale, explorer.paths_show);
       let plays = 0;
       played.textContent = "";
       button.onclick = () => {
-        played.textContent = frame.plays[plays++ % frame.plays.length];
+        played.textContent = frame.plays?.[plays++ % frame.plays.length] ?? "";
       };
-    }
-
-    function drawPaths(paths) {
-      // One scale for all frames, so that sliding moves the paths and not the axes.
-      const every = explorer.frames.flatMap((frame) => frame.paths.map(([, ys]) => ys));
-      const steps = Math.max(...every.map((ys) => ys.length)) - 1;
-      const [low, high] = [Math.min, Math.max].map((f) => f(...every.map((ys) => f(...ys))));
-      const point = (y, x) => [8 + (384 * x) / steps, 8 + (164 * (high - y)) / (high - low)];
-      const lines = paths.map(([colour, ys]) => {
-        const [x, y] = point(ys.at(-1), ys.length - 1);
-        return `<polyline points="${ys.map(point).join(" ")}" stroke="${colour}"/>
-          <circle cx="${x}" cy="${y}" r="3" fill="${colour}"/>`;
-      });
-      chart.innerHTML = `<svg viewBox="0 0 400 180" aria-hidden="true">
-        <polyline class="level" points="${point(0, 0)} ${point(0, steps)}"/>
-        ${lines.join("")}</svg>`;
-      add(chart, "p", { textContent: explorer.paths_show });
-    }
-
+    });
+    const chart = add(box, "div", { className: "paths" });
+    const readout = addReadout(box);
+    const button = addButton(box, explorer.button);
+    const played = addStatus(box, "played");
+    button.hidden = played.hidden = !explorer.button;
     show();
-    box.hidden = false;
+  };
+
+  kinds.lead = (box, explorer) => {
+    // Every setting gets the same luck, so that a slider shows only its own effect.
+    const { rounds } = explorer.frames[0].facts;
+    const newLuck = () => Array.from({ length: 12 }, () => Array.from({ length: rounds }, Math.random));
+    let luck = newLuck();
+
+    add(box, "p", { className: "prompt", textContent: explorer.prompt });
+    const show = addSliders(box, explorer, (frame) => {
+      const { p, head_start } = frame.facts;
+      const [alice, bob] = frame.bars.map((bar) => bar[3]);
+      const paths = luck.map((draws) => {
+        const leads = [head_start];
+        for (const draw of draws) {
+          if (leads.at(-1) >= 0) leads.push(leads.at(-1) + (draw < p ? 1 : -1));
+        }
+        return [leads.at(-1) < 0 ? bob : alice, leads];
+      });
+      const high = Math.max(10, ...paths.flatMap(([, leads]) => leads));
+      drawPaths(chart, paths, { steps: rounds, low: -1, high }, explorer.paths_show);
+      const led = paths.filter(([colour]) => colour === bob).length;
+      played.textContent = `Bob has led in ${led} of these ${paths.length} games.`;
+      readout(frame);
+    });
+    const chart = add(box, "div", { className: "paths" });
+    addButton(box, explorer.button, () => {
+      luck = newLuck();
+      show();
+    });
+    const played = addStatus(box, "played");
+    const readout = addReadout(box);
+    show();
+  };
+
+  kinds.dice = (box, explorer) => {
+    let frame;
+    add(box, "p", { className: "prompt", textContent: explorer.prompt });
+    const show = addSliders(box, explorer, (next) => {
+      frame = next;
+      frame.tally ??= { won: 0, games: 0 };
+      readout(frame);
+      table.replaceChildren();
+      played.textContent = frame.tally.games ? score() : "";
+    });
+    const readout = addReadout(box);
+    const buttons = add(box, "div", { className: "buttons" });
+    addButton(buttons, "Roll", () => play(1));
+    addButton(buttons, "Play 100 games", () => play(100));
+    const table = add(box, "div", { className: "dice" });
+    table.setAttribute("aria-hidden", "true");
+    const played = addStatus(box, "played");
+    const score = () =>
+      `With this pick you have won ${frame.tally.won} of ${counted(frame.tally.games, "game")}.`;
+
+    function playOne() {
+      const { sides, pick, replies } = frame.facts;
+      const reply = replies[roll(replies.length) - 1];
+      let [yours, his, tries] = [0, 0, 0];
+      while (yours < pick && his < reply) [yours, his, tries] = [roll(sides), roll(sides), tries + 1];
+      const won = yours >= pick && (his < reply || pick > reply);
+      frame.tally.games += 1;
+      frame.tally.won += won;
+      return { pick, reply, yours, his, tries, won };
+    }
+
+    function play(games) {
+      const { pick, reply, yours, his, tries, won } = Array.from({ length: games }, playOne).at(-1);
+      table.replaceChildren();
+      [[yours, pick], [his, reply]].forEach(([face, needed], player) => {
+        const [name, , , colour] = frame.bars[player];
+        const place = add(table, "div");
+        const className = face >= needed ? "die succeeds" : "die";
+        add(place, "span", { className, textContent: face }).style.setProperty("--player", colour);
+        place.append(`${name}: ${needed} or more`);
+      });
+      const rolled = `${tries > 1 ? `On try ${tries}, you` : "You"} roll ${yours} and he rolls ${his}`;
+      const opening = games > 1 ? "In the last game, " : "";
+      played.textContent = `${opening}Bob picks ${reply}. ${rolled}: ${won ? "you win" : "he wins"}. ${score()}`;
+    }
+    show();
+  };
+
+  const KEEPER = `<svg class="keeper" viewBox="0 0 40 40" aria-hidden="true">
+    <circle cx="20" cy="9" r="5"/><path d="M4 6l9 11h14l9-11M20 17v9l-8 12M20 26l8 12"/></svg>`;
+  const BALL = `<svg class="ball" viewBox="0 0 20 20" aria-hidden="true">
+    <circle cx="10" cy="10" r="9"/><path d="M10 5.5l4.3 3.1-1.7 5H7.4l-1.7-5z"/></svg>`;
+
+  kinds.penalty = (box, explorer) => {
+    const [[legend, first]] = explorer.sliders;
+    const roles = explorer.frames.map(({ settings }) => settings[0]);
+    const { regions } = explorer.frames[0].facts;
+    let frame;
+
+    add(box, "p", { className: "prompt", textContent: explorer.prompt });
+    addRadios(box, legend, roles, first, take);
+    const goal = add(add(box, "div", { className: "pitch" }), "div", { className: "goal" });
+    goal.setAttribute("role", "group");
+    goal.setAttribute("aria-label", "The goal");
+    goal.style.setProperty("--columns", regions.length % 3 ? Math.min(regions.length, 4) : 3);
+    const cells = regions.map(([name, , shown], i) => {
+      const cell = add(goal, "button", { type: "button", onclick: () => kick(i) });
+      add(cell, "span", { textContent: name });
+      add(cell, "small", { textContent: shown });
+      return cell;
+    });
+    const played = addStatus(box, "played");
+    const readout = addReadout(box);
+    const clear = () => goal.querySelectorAll("svg").forEach((piece) => piece.remove());
+    const score = () => {
+      const { goals, kicks } = frame.tally;
+      const who = frame.facts.shooting ? "You have" : "Alice has";
+      return `${who} scored ${goals} of ${counted(kicks, "kick")}.`;
+    };
+
+    function take(role) {
+      frame = explorer.frames[roles.indexOf(role)];
+      frame.tally ??= { goals: 0, kicks: 0 };
+      const verb = frame.facts.shooting ? "Shoot" : "Dive";
+      regions.forEach(([name, , shown], i) =>
+        cells[i].setAttribute("aria-label", `${verb}: ${name} ${shown}`),
+      );
+      clear();
+      readout(frame);
+      played.textContent = frame.tally.kicks ? score() : "";
+    }
+
+    function kick(yours) {
+      const { shooting, mix } = frame.facts;
+      let draw = Math.random();
+      const last = mix.findLastIndex((share) => share > 0); // takes up any rounding
+      const theirs = mix.findIndex((share, i) => (draw -= share) < 0 || i === last);
+      const [aim, dive] = shooting ? [yours, theirs] : [theirs, yours];
+      const result = aim === dive ? "Saved" : Math.random() < regions[aim][1] ? "Goal" : "Missed";
+      frame.tally.kicks += 1;
+      frame.tally.goals += result === "Goal";
+      clear();
+      cells[dive].insertAdjacentHTML("beforeend", KEEPER);
+      cells[aim].insertAdjacentHTML("beforeend", BALL);
+      goal.dataset.result = result;
+      const [shoots, dives] = shooting ? ["You shoot", "Bob dives"] : ["Alice shoots", "you dive"];
+      played.textContent = ` ${shoots} at ${regions[aim][0]}, and ${dives} to ${regions[dive][0]}. ${score()}`;
+      played.prepend(Object.assign(document.createElement("strong"), { textContent: `${result}.` }));
+    }
+    take(first);
+  };
+
+  // Guess first
+
+  const memory = {
+    key: `fairgames-guess:${location.pathname}`,
+    // Storage may be switched off. Then a guess lasts until the page is left.
+    read() {
+      try {
+        return this.last ?? JSON.parse(localStorage.getItem(this.key));
+      } catch {
+        return null;
+      }
+    },
+    write(last) {
+      this.last = last;
+      try {
+        localStorage.setItem(this.key, JSON.stringify(last));
+      } catch {}
+    },
+  };
+
+  function veil(box) {
+    for (let part = box; !part.matches("article, main, body"); part = part.parentElement) {
+      for (let next = part.nextElementSibling; next; next = next.nextElementSibling) {
+        next.classList.add("veiled");
+      }
+    }
+    document.documentElement.classList.add("guessing");
   }
-});
+
+  function unveil() {
+    for (const part of document.querySelectorAll(".veiled")) part.classList.remove("veiled");
+    document.documentElement.classList.remove("guessing");
+  }
+
+  function startGuess(box, mayHide) {
+    const { question, slider, verdicts } = JSON.parse(box.dataset.guess);
+    const options = verdicts.map(([option]) => option);
+    let chosen = options[0];
+
+    const form = add(box, "form");
+    add(form, "p", { className: "prompt", textContent: `Guess first. ${question}` });
+    if (slider) {
+      const set = addSlider(form, "Your guess", (stop) => set(options, (chosen = stop)));
+      set(options, chosen);
+    } else {
+      addRadios(form, "Your guess", options, null, (option) => (chosen = option));
+    }
+    const buttons = add(form, "div", { className: "buttons" });
+    add(buttons, "button", { className: "action commit", textContent: "That is my guess" });
+    addButton(buttons, "Skip, and read on", () => finish(null));
+    add(form, "p", { className: "waiting", textContent: "The rest of the chapter is hidden until then." });
+    const verdict = add(box, "p", { className: "verdict-on-guess", tabIndex: -1 });
+    const again = addButton(box, "Hide the answer and guess", () => {
+      ask(true);
+      form.querySelector("input").focus();
+    });
+    form.onsubmit = (event) => {
+      event.preventDefault();
+      finish(chosen);
+    };
+
+    function ask(hide) {
+      form.hidden = false;
+      verdict.hidden = again.hidden = true;
+      if (hide) veil(box);
+    }
+
+    function tell(option) {
+      const [, words] = verdicts.find(([name]) => name === option) ?? [];
+      verdict.textContent = words ? `${question} You guessed ${option}. ${words}` : "You skipped the guess.";
+      form.hidden = true;
+      verdict.hidden = again.hidden = false;
+    }
+
+    function finish(option) {
+      memory.write({ question, option });
+      unveil();
+      tell(option);
+      verdict.focus(); // so that it is read out, and Tab goes on from here
+    }
+
+    const before = memory.read();
+    if (before?.question === question) tell(before.option);
+    else ask(mayHide && !before);
+  }
+
+  const started = new WeakSet();
+
+  function start(element, mayHide) {
+    for (const box of [element, ...element.querySelectorAll(".explorer, .guess")]) {
+      if (started.has(box) || !box.matches(".explorer, .guess[data-guess]")) continue;
+      if (box.matches(".guess")) {
+        box.replaceChildren();
+        startGuess(box, mayHide);
+      } else {
+        const data = JSON.parse(box.firstElementChild.textContent);
+        const kind = kinds[data.kind ?? "sliders"];
+        if (!kind) continue;
+        box.replaceChildren(box.firstElementChild);
+        kind(box, data);
+      }
+      started.add(box);
+      box.hidden = false;
+    }
+  }
+
+  /** Start what is in `element`, after a run in the page. Nothing stays hidden. */
+  fairgames.explore = (element) => {
+    unveil();
+    start(element, false);
+  };
+
+  document.addEventListener("DOMContentLoaded", () => {
+    // A link to a passage, or with settings, has asked for what would be hidden.
+    start(document.body, !location.hash && !location.search);
+  });
+  addEventListener("hashchange", () => {
+    const target = document.getElementById(location.hash.slice(1));
+    if (target?.closest(".veiled")) {
+      unveil();
+      target.scrollIntoView();
+    }
+  });
+})();
