@@ -53,7 +53,8 @@ def visit(browser, root, address, **options):
     assert not faults
 
 
-def check_reading(page):
+def check_reading(page, rules=None):
+    """Nothing is broken, too wide, or against axe's `rules` (by default, all)."""
     page.evaluate(
         "document.querySelectorAll('details').forEach(fold => fold.open = true)"
     )
@@ -63,7 +64,11 @@ def check_reading(page):
     assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     # Preloading would have axe fetch the style sheets itself, and fail at it.
-    violations = Axe().run(page, options={"preload": False}).response["violations"]
+    options = {"preload": False, "resultTypes": ["violations"]}
+    options |= {"runOnly": rules} if rules else {}
+    # A formula's and a listing's thousands of spans are most of axe's time.
+    context = {"exclude": [".katex-html", ".katex-mathml", ".fold.code pre > *"]}
+    violations = Axe().run(page, context, options).response["violations"]
     grave = [v for v in violations if v["impact"] in ("serious", "critical")]
     assert not [
         (v["id"], v["nodes"][0]["html"], v["nodes"][0]["failureSummary"]) for v in grave

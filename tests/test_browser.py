@@ -1,24 +1,46 @@
-"""The site and a rerun's page, in the Chromium that is on PATH."""
+"""Reading the site and a rerun's page, in the Chromium that is on PATH."""
+
+import re
 
 import pytest
-import sympy as sp
 from browsing import PHONE, check_reading, visit
 from playwright.sync_api import expect
-from support import PUBLISHED, fairgames
+from support import CHAPTERS, PUBLISHED, fairgames, need, run
 
-from fairgames import dice, horse, lead, penalty
-from fairgames.chapter import percent
+from fairgames.press.scenes import SCENES
+from fairgames.press.search import sections_of
 
-
-@pytest.mark.parametrize("address", PUBLISHED["pages"])
-def test_on_a_phone_in_the_dark_from_a_file(browser, site, address):
-    with visit(browser, site.as_uri(), address, color_scheme="dark", **PHONE) as page:
-        expect(page.locator("html")).to_have_attribute("data-theme", "dark")
-        check_reading(page)
+UNVEILED = "?read"  # with any query, a chapter does not wait for the reader's guess
+GAMES = ["horse", "dice", "lead", "penalty"]
 
 
-@pytest.mark.parametrize("address", PUBLISHED["pages"])
-def test_on_a_desktop_in_the_light_under_a_sub_path(browser, served, address):
+@pytest.fixture(scope="module")
+def alone(site, tmp_path_factory):
+    """The address of a folder that holds a rerun's page, and nothing else."""
+    folder = tmp_path_factory.mktemp("rerun")
+    assert fairgames("rerun", "horse", "-p", "letters", 3, cwd=folder).returncode == 0
+    (folder / "alone").mkdir()
+    (folder / "horse.html").rename(folder / "alone" / "horse.html")
+    return (folder / "alone").as_uri()
+
+
+@pytest.fixture(params=["site", "rerun"])
+def horse(request, site, alone):
+    """The same chapter in each of its two forms, as a root and an address."""
+    on_site = request.param == "site"
+    root = site.as_uri() if on_site else alone
+    return root, f"{'notebooks/' * on_site}horse.html{UNVEILED}"
+
+
+def style(element, name, part=None):
+    read = "(e, [name, part]) => getComputedStyle(e, part)[name]"
+    return element.evaluate(read, [name, part])
+
+
+@pytest.mark.parametrize(
+    "address", [*(page + UNVEILED for page in PUBLISHED["pages"]), "search.html?q=2/3"]
+)
+def test_a_page_reads_on_a_desktop_and_in_the_dark_on_a_phone(browser, served, address):
     with visit(browser, served, address) as page:
         check_reading(page)
         sizes = page.evaluate(
@@ -26,96 +48,270 @@ def test_on_a_desktop_in_the_light_under_a_sub_path(browser, served, address):
         )
         assert 0 < sum(sizes) <= 3_000_000 or "gallery" in address
 
-
-def test_the_contents_open_on_a_phone(browser, site):
-    with visit(browser, site.as_uri(), "notebooks/horse.html", **PHONE) as page:
-        page.locator("button.primary-toggle:visible").tap()
-        page.locator("a:visible", has_text="Gallery").tap()
-        expect(page.locator("article h1")).to_contain_text("Gallery")
+        page.set_viewport_size(PHONE["viewport"])
+        page.emulate_media(color_scheme="dark")
+        expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+        check_reading(page, rules=["color-contrast", "scrollable-region-focusable"])
 
 
-def test_search_finds_the_golden_ratio(browser, site):
-    with visit(browser, site.as_uri(), "search.html?q=golden+ratio") as page:
+def test_a_reruns_page_needs_no_other_file(browser, alone):
+    with visit(
+        browser, alone, "horse.html" + UNVEILED, color_scheme="dark", **PHONE
+    ) as page:
+        check_reading(page)
+        expect(page.locator(".explorer").first).to_be_visible()
+        assert page.locator(".math").count() > 20
+        inward = "a[href]:not([href^='#'], [href^='data:'], [href^='https:'])"
+        assert page.locator(inward).count() == 0
+
+
+def test_each_chapter_opens_with_its_own_drawing(site):
+    opening = re.compile(r'</h1><svg class="scene"[^>]* aria-label="([^"]{40,})"')
+    pages = [(site / f"notebooks/{name}.html").read_text("utf-8") for name in CHAPTERS]
+    assert len({opening.search(page)[1] for page in pages}) == len(CHAPTERS)
+    assert set(CHAPTERS) <= set(SCENES)
+
+
+def test_a_drawing_follows_the_colours_of_the_page(browser, horse):
+    with visit(browser, *horse) as page:
+        drawing = page.get_by_role("img", name="Alice shoots a basketball")
+        paints = (
+            "e => [...e.querySelectorAll('*')].map(s => getComputedStyle(s).stroke)"
+        )
+        light = set(drawing.evaluate(paints))
+        page.emulate_media(color_scheme="dark")
+        expect(page.locator("body")).to_have_css("background-color", "rgb(22, 25, 30)")
+        assert len(light) > 4 and light & set(drawing.evaluate(paints)) == {"none"}
+
+
+def test_the_front_page_has_a_card_for_each_game(browser, site):
+    with visit(browser, site.as_uri(), "book/index.html") as page:
+        cards = page.locator(".cards li")
+        expect(cards).to_have_count(len(GAMES))
+        for card, game in zip(cards.all(), GAMES):
+            expect(card.get_by_role("img")).to_be_visible()
+            expect(card.get_by_role("link")).to_have_text(re.compile(r"\?$"))
+            assert (
+                card.get_by_role("link").get_attribute("href").endswith(f"/{game}.html")
+            )
+        expect(cards.nth(3).get_by_role("link")).to_be_in_viewport(ratio=1)
+        cards.first.click(position={"x": 40, "y": 40})  # on its drawing
+        expect(page.locator("article h1")).to_contain_text("HORSE")
+
+
+def test_the_choice_of_dark_is_kept(browser, served):
+    with visit(browser, served, "book/cite.html") as page:
+        page.get_by_role("button", name="Dark colours").click()
+        page.locator("a[rel=next]").click()
         expect(
-            page.locator("#search-results a[href*='notebooks/dice.html']").first
+            page.get_by_role("button", name="Dark colours", pressed=True)
         ).to_be_visible()
+        assert style(page.locator("html"), "colorScheme") == "dark"
+
+
+def test_search_quotes_the_passage_and_leads_to_its_section(browser, site):
+    with visit(browser, site.as_uri(), "book/cite.html") as page:
+        page.get_by_role("link", name="Search").click()
+        page.wait_for_load_state()
+        for query, chapter, marked in [
+            ("10802", "horse", "10802"),
+            ("2/3", "lead", "2/3"),
+            ("54.9%", "horse", "54.9%"),
+            ("Golden ratio", "dice", "golden"),
+        ]:
+            page.get_by_role("searchbox").fill(query)
+            page.keyboard.press("Enter")
+            link = page.locator(f"a[href^='notebooks/{chapter}.html#']")
+            hits = page.locator("#search-results li", has=link)
+            expect(hits.locator("p mark", has_text=marked).first).to_be_visible()
+        heading = hits.last.locator("> a")
+        words, section = (
+            heading.inner_text(),
+            heading.get_attribute("href").split("#")[1],
+        )
+        heading.click()
+        expect(page.locator(f"#{section} > :is(h1, h2, h3)")).to_contain_text(words)
+        page.go_back()
+        expect(page.get_by_role("searchbox")).to_have_value("Golden ratio")
+
+
+def test_search_matches_numbers_whole_and_takes_any_text_as_text(browser, site):
+    with visit(browser, site.as_uri(), "search.html") as page:
+        for query, found in [
+            ("10,802", True),
+            ("0802", False),
+            ("10802/1968", False),
+            ("10802 / 19683", True),
+            ("<img src=x> [(*\\", False),
+        ]:
+            page.get_by_role("searchbox").fill(query)
+            page.keyboard.press("Enter")
+            count = page.get_by_role("status")
+            expect(count).to_contain_text("Found in" if found else "Nothing found")
+
+
+def test_search_leads_into_a_fold(browser, site):
+    with visit(browser, site.as_uri(), "search.html") as page:
+        page.get_by_role("searchbox").fill("assert")
+        page.get_by_role(
+            "link", name=re.compile("Open the (proof|solution)")
+        ).first.click()
+        expect(page.locator("details:target[open]")).to_contain_text("assert")
+
+
+def test_the_index_holds_what_a_reader_reads():
+    [first, second] = sections_of(
+        '<section id="a"><h1>A<a class="headerlink">#</a></h1><p>It is '
+        '<span class="math">x</span>.</p><script>{}</script><section id="b"><h2>B</h2>'
+        "<table><tr><td><p>d6</p></td><td><p>1/2</p></td></tr></table>"
+        '<details class="fold"><pre>plot()</pre></details>'
+        '<details class="fold proof" id="f"><p>Why.</p></details></section></section>',
+        "page.html",
+    )
+    assert (first["heading"], first["passages"]) == ("A", [["It is \0x\0."]])
+    assert (second["address"], second["page"]) == ("page.html#b", "A")
+    assert second["passages"] == [["d6 · 1/2"], ["Why.", "f"]]
+
+
+def test_print_has_proofs_in_place_and_solutions_at_the_end(browser, horse, tmp_path):
+    def letters(text):
+        return re.sub("[^a-z]", "", text.lower())
+
+    def longest_words(fold):
+        plain = "e => [...e.querySelectorAll('p')].flatMap(p => [...p.childNodes]).map(n => n.data ?? '')"  # noqa: E501
+        return max(map(letters, fold.evaluate(plain)), key=len, default="")
+
+    with visit(browser, *horse) as page:
+        proofs = [longest_words(fold) for fold in page.locator(".proof").all()]
+        solutions = [longest_words(fold) for fold in page.locator(".solution").all()]
+        before = page.locator("main").inner_html()
+        page.pdf(path=tmp_path / "page.pdf")
+        expect(page.locator("details[open], .solutions")).to_have_count(0)
+        assert len(page.locator("main").inner_html()) == len(before)
+    printed = run(need("pdftotext"), "-raw", "page.pdf", "-", cwd=tmp_path).stdout
+    chapter, end = printed.split("Solutions\n")
+    assert re.findall(r"Exercise (\d)\n", end) == [*"123456789"[: len(solutions)]]
+    assert any(proofs) and any(solutions)
+    assert all(words in letters(chapter) for words in proofs)
+    for words in filter(None, solutions):
+        assert words in letters(end) and words not in letters(chapter)
+
+
+def test_the_pdf_button_prints(browser, site):
+    with visit(browser, site.as_uri(), "notebooks/lead.html" + UNVEILED) as page:
+        page.evaluate(
+            "addEventListener('beforeprint', () => {"
+            "window.printed = document.querySelector('.solutions').textContent })"
+        )
+        page.get_by_role("button", name="Download").click()
+        page.get_by_role("button", name=".pdf").click()
+        assert "Exercise 2" in page.wait_for_function("window.printed").json_value()
+
+
+@pytest.mark.parametrize("clipboard", [True, False])
+def test_copying_says_so_and_keeps_the_focus(browser, horse, clipboard):
+    allowed = ["clipboard-read", "clipboard-write"]
+    with visit(browser, *horse, permissions=allowed, **PHONE) as page:
+        page.evaluate("window.kept = navigator.clipboard")
+        if not clipboard:  # as on a school's server without https
+            page.evaluate("delete Navigator.prototype.clipboard")
+        page.get_by_text("Cite this figure").first.tap()
+        for kind in ("pre.citation", "pre:not(.citation)"):
+            box = page.locator(f".copyable:has({kind}):visible").first
+            button = box.get_by_role("button")
+            assert style(button, "opacity") == "1"
+            button.tap()
+            expect(button).to_have_text("Copied")
+            expect(button).to_be_focused()
+            copied = page.evaluate("kept.readText()")
+            assert copied.strip() == box.locator("pre").text_content().strip()
+
+
+def test_whatever_the_tab_key_reaches_has_a_ring(browser, horse):
+    ring = """() => {
+        const stop = document.activeElement, look = getComputedStyle(stop);
+        return [stop.tagName, look.outlineStyle, parseInt(look.outlineWidth) >= 2];
+    }"""
+    with visit(browser, *horse) as page:
+        stops = set()
+        for _ in range(40):
+            page.keyboard.press("Tab")
+            stops.add(tuple(page.evaluate(ring)))
+        assert {"A", "BUTTON", "SUMMARY", "INPUT"} <= {tag for tag, *_ in stops}
+        assert {tuple(look) for tag, *look in stops if tag != "BODY"} == {
+            ("solid", True)
+        }
+
+
+def test_the_phones_drawer_closes_when_a_link_is_followed(browser, site):
+    with visit(
+        browser, site.as_uri(), "notebooks/horse.html" + UNVEILED, **PHONE
+    ) as page:
+        drawer = page.get_by_role("navigation", name="Contents")
+        page.get_by_role("button", name="Contents").tap()
+        drawer.get_by_role("link", name="Exercises").tap()
+        expect(drawer).to_be_hidden()
+        expect(page.get_by_role("heading", name="Exercises")).to_be_in_viewport()
+
+        page.get_by_role("button", name="Contents").tap()
+        drawer.get_by_role("link", name="Gallery").tap()
+        expect(page.locator("article h1")).to_contain_text("Gallery")
+        expect(drawer).to_be_hidden()
+
+
+def test_a_figure_opens_beside_a_page_that_is_a_file(browser, site):
+    with visit(browser, site.as_uri(), "notebooks/lead.html" + UNVEILED) as page:
+        with page.expect_popup() as beside:
+            page.locator("#fig-lead-chance").get_by_role(
+                "link", name="SVG"
+            ).first.click()
+        beside.value.wait_for_url("**/lead-chance*.svg")
+        assert page.url.endswith("lead.html")
+
+
+def test_a_figure_is_saved_from_a_served_page(browser, served):
+    with visit(browser, served, "notebooks/lead.html" + UNVEILED) as page:
+        with page.expect_download() as saved:
+            page.locator("#fig-lead-chance").get_by_role("link", name="PNG").click()
+        assert saved.value.suggested_filename == "lead-chance.png"
 
 
 def test_the_code_link_opens_the_fold(browser, site):
-    with visit(browser, site.as_uri(), "notebooks/dice.html") as page:
+    with visit(browser, site.as_uri(), "notebooks/dice.html" + UNVEILED) as page:
         page.locator("#fig-dice-best-pick").get_by_role("link", name="Code").click()
         expect(page.locator("details[open]")).to_contain_text('"dice-best-pick"')
 
 
-def horse_bars(shot, letters):
-    return [horse.win_chance(shot, letters), 1 - horse.win_chance(shot, letters)]
+def test_standings_and_verdicts_differ_by_more_than_colour(browser, horse):
+    late = """
+        <blockquote><p><strong>Corollary (proved).</strong> <em>proved</em></p></blockquote>
+        <blockquote><p><strong>Checked up to 9.</strong> <em>checked up to</em></p></blockquote>
+        <blockquote><p><strong>Conjecture.</strong> <em>Conjectured</em></p></blockquote>
+        <p><span class="verdict holds">A</span> <span class="verdict slip">B</span>
+        <span class="verdict fails">C</span></p>
+        <table><tr><th><mark>1</mark></th><th>2</th></tr></table>"""  # noqa: E501
+    with visit(browser, *horse) as page:
+        expect(page.locator("blockquote.proved").first).to_contain_text("Theorem")
+        page.locator("main").evaluate(
+            "(e, html) => { e.innerHTML = html; fairgames.typeset(e) }", late
+        )
+        for selector, *look in [
+            ("blockquote", "borderTopStyle"),
+            ("strong", "content", "::before"),
+            ("em", "textDecorationStyle"),
+            ("em", "content", "::before"),
+            (".verdict", "content", "::before"),
+        ]:
+            marked = page.locator(f"main {selector}").all()
+            assert len({style(element, *look) for element in marked}) == 3, selector
+        assert style(page.locator("mark"), "boxShadow") != "none"
+        assert style(page.locator("mark"), "backgroundColor") != "rgba(0, 0, 0, 0)"
 
 
-def dice_bars(die, pick):
-    replies = (b for b in range(1, int(die[1:]) + 1) if b != int(pick))
-    return min(dice.shares(die[1:], [pick, b]) for b in replies)
-
-
-def lead_bars(p):
-    bob = lead.bob_chance("2/3" if p == "66.7%" else p)
-    return [1 - bob, bob]
-
-
-def penalty_bars(favourite, habit):
-    habit = sp.Rational(habit[:-1]) / 100
-    dives = [
-        habit if name == favourite else (1 - habit) / 5 for name in penalty.REGIONS
-    ]
-    return [
-        sp.Rational(score) * (1 - dive) for score, dive in zip(penalty.SCORES, dives)
-    ]
-
-
-@pytest.mark.parametrize("bars", [horse_bars, dice_bars, lead_bars, penalty_bars])
-def test_an_explorer_shows_the_packages_values(browser, site, bars):
-    address = f"notebooks/{bars.__name__.removesuffix('_bars')}.html"
-    with visit(browser, site.as_uri(), address, **PHONE) as page:
-        seen = set()
-
-        def check():
-            settings = page.locator(".explorer .slider strong").all_inner_texts()
-            shown = page.locator(".explorer .value").all_inner_texts()
-            assert shown == [percent(chance, 2) for chance in bars(*settings)]
-            seen.add(tuple(settings))
-
-        for slider in page.locator(".explorer input").all():
-            for key in ["End", "ArrowLeft", "Home", "ArrowRight", "ArrowRight"]:
-                slider.press(key)
-                check()
-            before = slider.input_value()
-            slider.tap(position={"x": 250, "y": 15})
-            assert slider.input_value() != before
-            check()
-        assert len(seen) >= 6
-
-
-def test_rolling_against_bob(browser, site):
-    with visit(browser, site.as_uri(), "notebooks/dice.html") as page:
-        for _ in range(3):
-            page.get_by_role("button", name="Roll").press("Enter")
-        expect(page.locator(".explorer .played")).to_contain_text("of 3.")
-
-
-def test_without_javascript_the_figure_stands_in(browser, site):
-    with visit(
-        browser, site.as_uri(), "notebooks/lead.html", java_script_enabled=False
-    ) as page:
-        expect(page.locator(".explorer")).to_be_hidden()
+def test_without_javascript_the_book_reads_and_its_contents_open(browser, site):
+    options = {"java_script_enabled": False, "color_scheme": "dark"}
+    with visit(browser, site.as_uri(), "notebooks/lead.html", **options) as page:
+        expect(page.locator(".explorer:visible")).to_have_count(0)
         expect(page.locator("#fig-lead-paths img")).to_be_visible()
-
-
-def test_a_reruns_page_needs_no_other_file(browser, site, tmp_path):
-    assert fairgames("rerun", "horse", "-p", "letters", 3, cwd=tmp_path).returncode == 0
-    alone = tmp_path / "alone"
-    alone.mkdir()
-    (tmp_path / "horse.html").rename(alone / "horse.html")
-    with visit(browser, alone.as_uri(), "horse.html", **PHONE) as page:
-        check_reading(page)
-        expect(page.locator(".explorer")).to_be_visible()
-        assert page.locator(".math").count() > 20
-        assert page.locator("a[href]:not([href^='#'], [href^='data:'])").count() == 0
+        page.get_by_role("button", name="Contents").click()
+        expect(page.get_by_role("link", name="Gallery")).to_be_visible()

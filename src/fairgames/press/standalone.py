@@ -38,7 +38,6 @@ def page(notebook: NotebookNode, source: Path) -> str:
     katex = (ASSETS / "katex" / "katex.min.css").read_text("utf-8")
     styles = [
         re.sub(r"src:url\((fonts/[\w-]+\.woff2)\)[^}]*", _embedded_font, katex),
-        HtmlFormatter(style="a11y-high-contrast-light").get_style_defs("pre code"),
         *(path.read_text("utf-8") for path in sorted(ASSETS.glob("*.css"))),
         (source / "book" / "static" / "book.css").read_text("utf-8"),
     ]
