@@ -2,176 +2,137 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
-from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sympy
 
+from ..chance.game import Game
+from ..chance.rules import End
+from .layout import Pair, at_places, by_graphviz
+from .prose import plain, say, table
 from .style import GREY, INK, WIDTH, new_picture
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MOST_STATES = 20
+MOST_STATES, MOST_ARROWS = 60, 400
 Places = Mapping[Hashable, tuple[float, float]]
 
 
 def draw(
-    game: Any, *, names: Callable[[Any], str] = str, places: Places | None = None
-) -> Figure:
-    """A Matplotlib figure of a `Game` with at most 20 states: a box each, and arrows.
+    game: Game, *, names: Callable[[Any], str] = str, places: Places | None = None
+) -> Figure | None:
+    """A Matplotlib figure of `game`: a box for each state, and an arrow for each move.
 
-    `names(state)` labels a box. `places` maps each state and `End` to (x, y) in inches;
-    without it, states stand in rows by their distance from the start.
+    `names(state)` labels a box. `places` maps each state and `End` to (x, y) in inches.
+    Without it play runs down from the start, and an `End` that many states lead to is
+    repeated beside each. About 40 states are legible; the limit is 60, and 400 arrows.
+    In the browser, which cannot draw, this shows the moves as a table.
+
+    >>> duel = Game(lambda n: [("1/6", End(n)), ("5/6", 3 - n)], 1)
+    >>> draw(duel, names=lambda n: f"Player {n} rolls")
+    <A picture: use .show(), or .savefig("name.png")>
     """
+    if not isinstance(game, Game) or not callable(names):
+        raise ValueError("draw takes a Game(rules, start), and a function as names.")
+    arrows = game.arrows()
+    states = dict.fromkeys(x for state, _, _, after in arrows for x in (state, after))
+    pairs = {(state, after) for state, _, _, after in arrows}
+    if not 0 < len(states) <= MOST_STATES or len(pairs) > MOST_ARROWS:
+        raise ValueError(
+            f"A diagram needs a move, and has at most {MOST_STATES} states and "
+            f"{MOST_ARROWS} arrows. This game has {len(states):,} and {len(pairs):,}. "
+            "Draw a version with a smaller goal."
+        )
+    name = {x: str(x.outcome if isinstance(x, End) else names(x)) for x in states}
+    if not (find_spec("matplotlib") and (places or find_spec("pygraphviz"))):
+        say("A diagram needs Matplotlib and PyGraphviz, which are not here. The moves:")
+        text = {x: "End: " * isinstance(x, End) + plain(name[x]) for x in states}
+        rows = [
+            (text[state], "" if move is None else plain(str(move)), chance, text[after])
+            for state, move, chance, after in arrows
+        ]
+        table(["From", "Choice", "Chance", "To"], rows)
+        return None
+
+    visitors = Counter(after for _, after in pairs)
+    boxes: dict[tuple, int] = {}
     labels = defaultdict(list)
-    for state, move, chance, after in game.arrows():
-        text = str(chance) if chance.is_Rational else f"${sympy.latex(chance)}$"
-        labels[state, after].append(
-            text if move is None else f"{_literal(move)}: {text}"
-        )
-    running = dict.fromkeys(state for state, _ in labels)
-    ends = dict.fromkeys(after for _, after in labels if after not in running)
-    if not 0 < len(running) + len(ends) <= MOST_STATES:
-        raise ValueError(
-            f"A diagram needs a move and at most {MOST_STATES} states, and this game "
-            f"has {len(running) + len(ends):,}. Draw a version with a smaller goal."
-        )
-    places = places or _in_rows(list(labels), list(ends))
-    if missing := [state for state in running | ends if state not in places]:
-        raise ValueError(
-            f"places has no position for {missing}. Add an (x, y) for each."
-        )
-
-    picture = new_picture(layout="constrained")
-    axes = picture.add_subplot(aspect="equal")
-    axes.set_axis_off()
-    boxes = {}
-    for state in running | ends:
-        ended = state in ends
-        text = textwrap.fill(_literal(state.outcome if ended else names(state)), 18)
-        boxes[state] = _Box.around(text, complex(*places[state]), padding=0.1)
-        look = {
-            "boxstyle": "round,pad=0.45",
-            "fc": INK if ended else "#EEF2F6",
-            "ec": INK,
-        }
-        _write(axes, text, boxes[state], color="white" if ended else INK, bbox=look)
-
-    taken = list(boxes.values())
-    curves = {pair: _curve(pair, boxes, labels) for pair in labels}
-    # Loops have least room for their labels, so they choose first.
-    for pair in sorted(curves, key=lambda pair: pair[0] != pair[1]):
-        curve = curves[pair]
-        axes.plot(curve.real[:-2], curve.imag[:-2], color=GREY, linewidth=1, zorder=1)
-        head = {"arrowstyle": "-|>", "color": GREY, "shrinkA": 0, "shrinkB": 0}
-        tip, neck = ((point.real, point.imag) for point in curve[[-1, -4]])
-        axes.annotate("", tip, neck, arrowprops=head, size=14)
-        # The label goes as near the middle as it can without covering anything.
-        text = "\n".join(labels[pair])
-        others = np.concatenate([[], *(c for c in curves.values() if c is not curve)])
-        spots = [
-            _Box.around(text, curve[int(along * len(curve))], padding=0.02)
-            for along in (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8)
-        ]
-        spot = min(
-            spots, key=lambda s: (sum(map(s.meets, taken)), s.holds(others).any())
-        )
-        taken.append(spot)
-        _write(
-            axes, text, spot, color=INK, bbox={"fc": "white", "ec": "none", "pad": 1.5}
-        )
-
-    corners = [box.centre + side * box.reach for box in taken for side in (-1, 1)]
-    points = np.concatenate([corners, *curves.values()])
-    width = max(np.ptp(points.real) + 0.4, WIDTH)
-    middle = (points.real.min() + points.real.max()) / 2
-    bottom, top = points.imag.min() - 0.15, points.imag.max() + 0.15
-    axes.set(xlim=(middle - width / 2, middle + width / 2), ylim=(bottom, top))
-    picture.set_size_inches(width, top - bottom + 0.1)
-    return picture
-
-
-class _Box(NamedTuple):
-    """A rectangle, in inches. Points are complex numbers, which makes curves short."""
-
-    centre: complex
-    reach: complex  # from the centre to the top right corner
-
-    @staticmethod
-    def around(text: str, centre: complex, padding: float) -> _Box:
-        lines = re.sub(r"\\[a-z]+|[${}^ ]", "", text).splitlines() or [""]
-        reach = complex(0.05 * max(map(len, lines)), 0.085 * len(lines))
-        return _Box(centre, reach + padding * (1 + 1j))
-
-    def holds(self, points: Any, margin: complex = 0) -> Any:
-        away, reach = points - self.centre, self.reach + margin
-        return (abs(away.real) < reach.real) & (abs(away.imag) < reach.imag)
-
-    def meets(self, other: _Box) -> bool:
-        return bool(self.holds(other.centre, other.reach))
-
-
-def _curve(pair: tuple, boxes: dict[Hashable, _Box], arrows: Collection[tuple]) -> Any:
-    """The points of an arrow, from the edge of one box to the edge of the other."""
-    tail, head = (boxes[state] for state in pair)
-    t = np.linspace(0, 1, 200)
-    if tail is head:
-        # A loop goes on the side furthest from the box's other arrows.
-        links = [
-            boxes[s].centre - tail.centre for a in arrows if pair[0] in a for s in a
-        ]
-        side = min(
-            (1j, 1, -1, -1j),
-            key=lambda d: max([-1, *((x / d).real / abs(x) for x in links if x)]),
-        )
-        edge = tail.reach.imag if side.imag else tail.reach.real
-        choices = [tail.centre + side * (edge + 0.16 - 0.27 * np.exp(2j * np.pi * t))]
-    else:
-        # Bend as little as will clear the other boxes, and the arrow that comes back.
-        bends = (
-            (0.2, 0.35, 0.5)
-            if pair[::-1] in arrows
-            else (0, 0.2, -0.2, 0.35, -0.35, 0.5, -0.5)
-        )
-        span = head.centre - tail.centre
-        choices = [tail.centre + span * (t + 2j * bend * t * (1 - t)) for bend in bends]
-    others = [box for box in boxes.values() if box is not tail and box is not head]
-    curve = min(
-        choices, key=lambda c: sum(b.holds(c, 0.1 + 0.1j).any() for b in others)
+    for state, move, chance, after in arrows:
+        is_repeated = not places and isinstance(after, End) and visitors[after] > 3
+        tail = boxes.setdefault((state, None), len(boxes))
+        head = boxes.setdefault((after, tail if is_repeated else None), len(boxes))
+        chosen = "" if move is None else f"{_literal(move)}: "
+        labels[tail, head].append(chosen + _written(chance))
+    return _picture(
+        [(textwrap.fill(_literal(name[x]), 24), isinstance(x, End)) for x, _ in boxes],
+        {pair: "\n".join(texts) for pair, texts in labels.items()},
+        [_place(x, places) for x, _ in boxes] if places else None,
     )
-    outside = curve[~tail.holds(curve) & ~head.holds(curve)]
-    return outside if len(outside) > 4 else curve
 
 
 def _literal(name: Any) -> str:
     return str(name).replace("$", r"\$") or '""'
 
 
-def _write(axes: Axes, text: str, box: _Box, **look: Any) -> None:
-    x, y = box.centre.real, box.centre.imag
-    axes.text(x, y, text, ha="center", va="center", size=11, **look)
+def _written(chance: Any) -> str:
+    if isinstance(chance, sympy.Expr) and not chance.is_Rational:
+        return f"${sympy.latex(chance)}$"
+    return str(chance) if len(str(chance)) <= 15 else f"≈{float(chance):.4g}"
 
 
-def _in_rows(arrows: list[tuple[Hashable, Hashable]], ends: list[Hashable]) -> Places:
-    """`arrows` come nearest the start first, so one pass finds every distance."""
-    depth = {arrows[0][0]: 0}
-    for state, after in arrows:
-        if after not in ends:
-            depth.setdefault(after, depth[state] + 1)
-    if len(depth) == 2:  # side by side, they leave room for long labels
-        depth = dict.fromkeys(depth, 0)
-    depth |= dict.fromkeys(ends, max(depth.values()) + 1)
-    rows = defaultdict(list)
-    for state, level in depth.items():
-        rows[level].append(state)
-    return {
-        state: (2.2 * (i - (len(row) - 1) / 2), -1.5 * level)
-        for level, row in rows.items()
-        for i, state in enumerate(row)
+def _place(state: Hashable, places: Any) -> complex:
+    try:
+        x, y = np.asarray_chkfinite(places[state], dtype=float)
+    except (LookupError, TypeError, ValueError):
+        raise ValueError(
+            f"places has no position for {state!r}. "
+            "Give a dict with an (x, y) for each state and End."
+        ) from None
+    return complex(x, y)
+
+
+def _picture(boxes: list, labels: dict[Pair, str], places: list | None) -> Figure:
+    picture = new_picture(layout="constrained")
+    axes = picture.add_subplot(aspect="equal")
+    axes.set_axis_off()
+    write = partial(axes.text, 0, 0, ha="center", va="center")
+    texts: dict[Any, Any] = {}
+    for i, (text, ended) in enumerate(boxes):
+        fill, ink = (INK, "white") if ended else ("#EEF2F6", INK)
+        frame = {"boxstyle": "round,pad=0.45", "fc": fill, "ec": INK}
+        texts[i] = write(text, size=11, color=ink, bbox=frame)
+    for pair, text in labels.items():
+        texts[pair] = write(text, size=10.5, bbox={"fc": "w", "ec": "none", "pad": 1})
+    sizes = {
+        key: complex(*text.get_window_extent().size) / picture.dpi
+        + (0.04 if key in labels else 0.15) * (1 + 1j)
+        for key, text in texts.items()
     }
+    arrows = list(labels)
+    centres, curves = (
+        at_places(sizes, arrows, places) if places else by_graphviz(sizes, arrows)
+    )
+    for key, text in texts.items():
+        text.set_position((centres[key].real, centres[key].imag))
+    head = {"arrowstyle": "-|>", "color": GREY, "shrinkA": 0, "shrinkB": 0}
+    for curve in curves:
+        last = max(np.flatnonzero(abs(curve - curve[-1]) > 0.09), default=0)
+        axes.plot(curve.real[: last + 1], curve.imag[: last + 1], color=GREY, lw=1)
+        tip, neck = ((point.real, point.imag) for point in curve[[-1, last]])
+        axes.annotate("", tip, neck, arrowprops=head, size=14, zorder=2)
+
+    corners = [centres[key] + side * sizes[key] for key in texts for side in (-0.5, 0.5)]
+    points = np.hstack([*corners, *curves])
+    width = max(np.ptp(points.real) + 0.2, WIDTH - 0.1)
+    middle = (points.real.min() + points.real.max()) / 2
+    bottom, top = points.imag.min() - 0.1, points.imag.max() + 0.1
+    axes.set(xlim=(middle - width / 2, middle + width / 2), ylim=(bottom, top))
+    picture.set_size_inches(width + 0.1, top - bottom + 0.1)
+    return picture

@@ -43,8 +43,8 @@ def equilibrium(scores: Any = SCORES) -> Solution:
     (1/3, [1/3, 2/3], [2/3, 1/3])
     """
     chances = as_chances(scores, "scores", 2, 1000)
-    best_first = cmp_to_key(lambda i, j: sign(chances[j] - chances[i]))
-    ranked = sorted(range(len(chances)), key=best_first)
+    size: Any = cmp_to_key(lambda a, b: sign(a - b))
+    ranked = sorted(range(len(chances)), key=lambda i: size(-chances[i]))
     shooter, keeper = [sympy.S.Zero] * len(chances), [sympy.S.Zero] * len(chances)
     if chances[ranked[1]] == 0:  # the keeper guards the only region that matters
         shooter[ranked[0]] = keeper[ranked[0]] = sympy.S.One
