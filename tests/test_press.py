@@ -2,9 +2,8 @@ import pytest
 import sympy as sp
 from support import contents
 
-from fairgames import Choice, End, Game, horse
 from fairgames.chance.simulation import Estimate
-from fairgames.chapter import compare, draw, fraction, percent
+from fairgames.chapter import compare, fraction, percent
 from fairgames.press.folders import Refusal, publish
 
 HALF = sp.Rational(1, 2)
@@ -32,21 +31,6 @@ def test_numbers_are_never_rounded_into_falsehood():
     assert fraction(-HALF) == "−1/2"
     assert fraction(sp.Rational(2, 3) + tiny) == "0.6666666…"
     assert fraction(tiny) == "2.35898… × 10<sup>−29</sup>"
-
-
-def test_a_diagram_shows_every_state_and_move():
-    game = Game(
-        lambda s: Choice(
-            "A", {"wait": [(1, s)], "go": [("1/3", End("won")), ("2/3", s)]}
-        ),
-        "$5",
-    )
-    picture = draw(game)
-    texts = {text.get_text() for text in picture.axes[0].texts}
-    assert texts == {r"\$5", "", "won", "wait: 1\ngo: 2/3", "go: 1/3"}
-    assert picture._repr_png_().startswith(b"\x89PNG")
-    with pytest.raises(ValueError, match="at most 20 states"):
-        draw(horse.game(HALF))
 
 
 def test_publishing_replaces_and_removes_only_its_own_files(tmp_path):

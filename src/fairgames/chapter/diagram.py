@@ -128,7 +128,9 @@ def _picture(boxes: list, labels: dict[Pair, str], places: list | None) -> Figur
         tip, neck = ((point.real, point.imag) for point in curve[[-1, last]])
         axes.annotate("", tip, neck, arrowprops=head, size=14, zorder=2)
 
-    corners = [centres[key] + side * sizes[key] for key in texts for side in (-0.5, 0.5)]
+    corners = [
+        centres[key] + side * sizes[key] for key in texts for side in (-0.5, 0.5)
+    ]
     points = np.hstack([*corners, *curves])
     width = max(np.ptp(points.real) + 0.2, WIDTH - 0.1)
     middle = (points.real.min() + points.real.max()) / 2

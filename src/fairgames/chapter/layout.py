@@ -42,7 +42,9 @@ def by_graphviz(sizes: dict[Any, complex], arrows: list[Pair]) -> tuple[dict, li
     curves = []
     for pair, (top, bottom) in ends.items():
         path = np.hstack([found(top, pair), found(pair, bottom)[1:]])
-        curve = np.hstack([path[i : i + 4] @ bezier for i in range(0, len(path) - 1, 3)])
+        curve = np.hstack(
+            [path[i : i + 4] @ bezier for i in range(0, len(path) - 1, 3)]
+        )
         curves.append(curve if top == pair[0] else curve[::-1])
     return {key: found(key)[0] for key in sizes}, curves
 
@@ -59,7 +61,9 @@ def at_places(sizes: dict, arrows: list[Pair], places: list) -> tuple[dict, list
     for pair in sorted(arrows, key=lambda pair: pair[0] != pair[1]):
         tail, head = (places[i] for i in pair)
         if tail == head:  # a loop goes on the side furthest from the other arrows
-            links = [places[i] - tail for other in arrows if pair[0] in other for i in other]
+            links = [
+                places[i] - tail for other in arrows if pair[0] in other for i in other
+            ]
             side = min(
                 (1j, 1, -1, -1j),
                 key=lambda d: max([-1, *((x / d).real / abs(x) for x in links if x)]),
@@ -69,9 +73,13 @@ def at_places(sizes: dict, arrows: list[Pair], places: list) -> tuple[dict, list
         else:  # bend as little as will clear the other boxes, and the way back
             bends = [0, 0.4, -0.4, 0.7, -0.7, 1, -1]
             bends = bends[1::2] if pair[::-1] in arrows else bends
-            choices = [tail + (head - tail) * _T * (1 + 1j * b * (1 - _T)) for b in bends]
+            choices = [
+                tail + (head - tail) * _T * (1 + 1j * b * (1 - _T)) for b in bends
+            ]
         others = [i for i in range(len(places)) if i not in pair]
-        curve = min(choices, key=lambda c: sum(inside(i, c, 0.2 + 0.2j).any() for i in others))
+        curve = min(
+            choices, key=lambda c: sum(inside(i, c, 0.2 + 0.2j).any() for i in others)
+        )
         outside = curve[~inside(pair[0], curve) & ~inside(pair[1], curve)]
         curves[pair] = curve = outside if len(outside) > 4 else curve
         spots = [curve[len(curve) * tenths // 10] for tenths in (5, 4, 6, 3, 7, 2, 8)]

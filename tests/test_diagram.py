@@ -1,0 +1,90 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from fairgames import Choice, End, Game, horse
+from fairgames.chapter import diagram, draw, layout
+
+WAIT_OR_GO = Game(
+    lambda s: Choice("A", {"wait": [(1, s)], "go": [("1/3", End("A")), ("2/3", s)]}),
+    "$5",
+)
+
+
+def aiming(state):
+    turn, aimed, other_aimed = state
+    other, hit = "Bob" if turn == "Alice" else "Alice", 4 / 6 if aimed else 1 / 6
+    roll = [(hit, End(turn)), (1 - hit, (other, other_aimed, False))]
+    aim = [(1, (other, other_aimed, True))]
+    return roll if aimed else Choice(turn, {"roll": roll, "aim": aim})
+
+
+def risk(armies):
+    """The shape of Risk, and chances as long as its own."""
+    attack, defence = armies
+    if not attack or not defence:
+        return End("Attacker" if attack else "Defender")
+    if min(armies) == 1:
+        return [
+            ("441/1296", (attack - 1, defence)),
+            ("855/1296", (attack, defence - 1)),
+        ]
+    ways = enumerate((2890, 2611, 2275))
+    return [(f"{n}/7776", (attack - lost, defence - 2 + lost)) for lost, n in ways]
+
+
+def written(picture):
+    return [text for text in picture.axes[0].texts if text.get_text()]
+
+
+@pytest.mark.parametrize("places", [None, {"$5": (0, 0), End("A"): (2, 0)}])
+def test_a_diagram_shows_every_state_and_move(places):
+    picture = draw(WAIT_OR_GO, places=places)
+    texts = {text.get_text(): text.get_position() for text in written(picture)}
+    assert set(texts) == {r"\$5", "A", "wait: 1\ngo: 2/3", "go: 1/3"}
+    assert not places or texts["A"] == (2, 0)
+    assert picture._repr_png_().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    "game",
+    [Game(risk, (3, 3)), Game(aiming, ("Alice", False, False)), horse.game(0.5, 4)],
+)
+def test_nothing_covers_anything_else(game):
+    picture = draw(game)
+    picture.draw_without_rendering()
+    extents = [text.get_window_extent() for text in written(picture)]
+    assert not any(a.overlaps(b) for a, b in combinations(extents, 2))
+    assert all(picture.bbox.count_contains(box.corners()) == 4 for box in extents)
+
+
+def test_each_arrow_runs_from_its_box_through_its_label_to_the_next():
+    arrows = [(0, 1), (1, 2), (2, 0), (1, 0), (2, 2)]
+    sizes = dict.fromkeys([0, 1, 2, *arrows], 0.3 + 0.3j)
+    centres, curves = layout.by_graphviz(sizes, arrows)
+    for pair, curve in zip(arrows, curves, strict=True):
+        assert np.all(abs(curve[[0, -1]] - [centres[i] for i in pair]) < 0.25)
+        assert abs(curve - centres[pair]).min() < 0.05
+
+
+def test_without_matplotlib_the_moves_are_a_table(monkeypatch, capsys):
+    monkeypatch.setattr(diagram, "find_spec", lambda name: None)
+    assert draw(WAIT_OR_GO) is None
+    shown = " ".join(capsys.readouterr().out.split())
+    assert "needs Matplotlib" in shown and "$5 go 1/3 End: A" in shown
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: draw(horse.game(0.5, 6)), "at most 60 states.*has 7"),
+        (lambda: draw(risk), r"takes a Game\(rules, start\)"),
+        (lambda: draw(WAIT_OR_GO, names={}), "a function as names"),
+        (lambda: draw(WAIT_OR_GO, places={"$5": (0, 0)}), "no position for End"),
+        (lambda: draw(WAIT_OR_GO, places={"$5": 3}), r"no position for '\$5'"),
+    ],
+)
+def test_refusals(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
