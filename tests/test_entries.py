@@ -26,6 +26,8 @@ VARIANTS = {
     "windows lines": CLEAN.replace("\n", "\r\n"),
     "old mac lines": CLEAN.replace("\n", "\r"),
     "title": "Class 4; name, shoot, and where you defend\n\n" + CLEAN,
+    "pasted block": f"```csv\n{CLEAN}```\n",
+    "unseen characters": CLEAN.replace("007", "\x1b[32m007\x1b[0m\x00"),
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "blank rows": CLEAN.replace("\n", "\n\n,,\n"),
     "extra columns": "".join(f"x,{line},y\n" for line in CLEAN.splitlines()),
@@ -70,12 +72,19 @@ def test_every_way_of_saving_reads_alike(tmp_path, variant, encoding):
         (CLEAN + "na,top left,top left\n", "row 5: the name 'na' is also in row 2"),
         (CLEAN + "B,top left,top left,more\n", "row 5: it has 4 cells"),
         (CLEAN + '"B,top left,top left\nC,top left,top left\n', "row 5.*quotation"),
+        (CLEAN + '"B\nC",top left,top left\n', "row 5: its name has a line break"),
         (b"PK\x03\x04", "Save it as CSV"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_row(tmp_path, data, message):
     with pytest.raises(ValueError, match=f"class.csv: .*{message}"):
         read(tmp_path, data)
+
+
+def test_a_space_is_a_space(tmp_path):
+    text = CLEAN.replace("NA", "N\xa0A").replace("007", "n\ta")
+    with pytest.raises(ValueError, match="'n a' is also in row 2"):
+        read(tmp_path, text)
 
 
 def test_a_missing_file(tmp_path):

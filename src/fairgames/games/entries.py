@@ -40,6 +40,7 @@ _SPELLINGS = {
     for side in _SIDES
     for spelling in (height + side, side + height)
 }
+_UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b]")  # colour, control
 _HEADER = "a header row with the columns name, shoot and defend"
 
 
@@ -162,7 +163,7 @@ def _entries(text: str) -> list[Entry]:
         width = len(next(rows))
         number += 1
         for row in rows:
-            if "".join(row).strip():
+            if "".join(row).strip() not in ("", "```"):  # which ends a pasted block
                 entry = _entry(row, places, width)
                 key = unicodedata.normalize("NFC", entry.name).casefold()
                 if seen.setdefault(key, number) != number:
@@ -210,12 +211,17 @@ def _entry(row: list[str], places: list[int], width: int) -> Entry:
             "a heading, and put quotation marks round a name that contains a comma."
         )
     name, *regions = (row[i] if i < len(row) else "" for i in places)
-    name = legacy_text.read_name(name).strip()
-    if not name or "\n" in name or "\r" in name:
-        raise ValueError("it needs a name, on one line. Add one, or delete the row.")
+    name = _UNSEEN.sub("", legacy_text.read_name(name)).strip()
+    if "\n" in name or "\r" in name:
+        raise ValueError(
+            "its name has a line break. Put it on one line, and check that its "
+            "quotation marks are paired."
+        )
+    if not name:
+        raise ValueError("it needs a name. Add one, or delete the row.")
     for i, column in enumerate(COLUMNS[1:]):
         try:
             regions[i] = region(legacy_text.read(regions[i]).strip())
         except ValueError as error:
             raise ValueError(f"under {column}, {error}") from None
-    return Entry(name, *regions)
+    return Entry(re.sub(r"[\t\xa0]", " ", name), *regions)
