@@ -33,5 +33,8 @@ budgets: .venv/ready
 .venv/ready: requirements.txt pyproject.toml
 	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or later is needed. Try: make PYTHON=python3.11')"
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -r requirements.txt
+	$(BIN)/python -m pip install --only-binary :all: -r requirements.txt || { \
+	  echo "The pinned versions did not install here, so pyproject.toml's ranges are used."; \
+	  echo "The results are the same, but figures and simulations may differ a little."; \
+	  $(BIN)/python -m pip install --prefer-binary -e ".[lab,test]" mypy ruff; }
 	touch $@

@@ -14,7 +14,7 @@ jobs:
     container: python:3.11-bookworm # .ci/run installs Debian's Chromium and TeX
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # the install tests clone the checkout
       - name: Let git read a checkout that the container's user does not own
@@ -24,7 +24,7 @@ jobs:
       - name: Add the PDF to the site
         if: github.event_name == 'push'
         run: make pdf
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         if: github.event_name == 'push'
         with:
           path: _build/html
@@ -42,4 +42,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
