@@ -9,5 +9,16 @@ PACKAGED = PACKAGE / "source" if (PACKAGE / "source").is_dir() else PACKAGE.pare
 
 
 def book_file(name: str) -> Path:
-    """The path of a file that ships in the book's `book` folder."""
-    return PACKAGED / "book" / name
+    """The path of a file in the `book` folder: of your copy, if you are inside one."""
+    yours = nearest_source() / "book" / name
+    return yours if yours.exists() else PACKAGED / "book" / name
+
+
+def nearest_source(folder: Path | None = None) -> Path:
+    """The copy of the book that holds `folder`, or else the installed book."""
+    folder = (folder or Path()).absolute()
+    for place in [folder, *folder.parents]:
+        config = place / "_config.yml"
+        if config.is_file() and b"fairgames.press.site" in config.read_bytes():
+            return place
+    return PACKAGED

@@ -1,6 +1,7 @@
-"""How the book and its figures are cited."""
+"""How the book, a reader's own chapter and their figures are cited."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from .. import __version__
@@ -11,38 +12,79 @@ YEAR = 2026
 VERSION = __version__
 LICENCE = "CC BY 4.0"
 
-_TEX = {"\\": r"\textbackslash{}", "~": r"\~{}", "^": r"\^{}", "{": "(", "}": ")"}
+_TEX = {
+    **{mark: rf"\{mark}" for mark in "%$&#_"},
+    **{"\\": r"\textbackslash{}", "~": r"\~{}", "^": r"\^{}", "{": "(", "}": ")"},
+    **{"<": "$<$", ">": "$>$", "|": "$|$", "−": "$-$", "√": r"$\surd$"},
+    **{"≤": r"$\le$", "≥": r"$\ge$", "≈": r"$\approx$", "∞": r"$\infty$"},
+}
+
+
+@dataclass(frozen=True)
+class Credit:
+    """Whose a chapter is. What is left empty is not claimed."""
+
+    author: str = ""
+    title: str = ""
+    licence: str = ""
+    year: int | None = None
+    version: str = ""
+    puzzle: str = ""  # who posed it
+
+    @property
+    def is_ours(self) -> bool:
+        return self.author == AUTHOR
+
+
+BOOK = Credit(AUTHOR, TITLE, LICENCE, YEAR, VERSION)
 
 
 @dataclass(frozen=True)
 class Citation:
-    """Of the book, or of a `part` of it such as "Figure horse-turn"."""
+    """Of a whole work, or of a `part` such as "Figure horse-turn" and its `point`."""
 
     part: str = ""
     url: str = ""
+    point: str = ""
+    credit: Credit = BOOK
 
     @property
     def text(self) -> str:
-        within = f"{self.part}. In " if self.part else ""
-        return (
-            f"{AUTHOR} ({YEAR}). {within}{TITLE} Version {VERSION}. "
-            f"{LICENCE}. {self.url}"
-        ).strip()
+        by = self.credit
+        within = f"In {by.title}" if self.part and by.title else by.title
+        lead, *rest = [x for x in (by.author, self._heading, within) if x] or [""]
+        dated = f"{lead.rstrip('.')} ({by.year})" if by.year else lead
+        return f"{_sentences(dated, *rest, self._note)} {self.url}".strip()
 
     def bibtex(self, key: str) -> str:
-        part = re.sub(
-            r"[\\~^{}%$&#_]", lambda m: _TEX.get(m[0], rf"\{m[0]}"), self.part
-        )
+        by, heading = self.credit, _tex(self._heading.removesuffix("."))
+        title = _tex(by.title)
+        # Braces keep a name, or a title's capitals, as they were given.
+        names = (f"{{{_tex(name)}}}" for name in by.author.split(" and ") if name)
         fields = {
-            "author": f"{{{AUTHOR}}}",
-            "title": f"{{{part or TITLE}}}",
-            "howpublished": part and f"In \\emph{{{TITLE}}}",
-            "year": YEAR,
-            "note": f"Version {VERSION}. {LICENCE}",
+            "author": " and ".join(names),
+            "key": "" if by.author else title or heading,  # BibTeX sorts by one of them
+            "title": f"{{{heading or title}}}",
+            "howpublished": heading and title and f"In \\emph{{{title}}}",
+            "year": by.year,
+            "note": _tex(self._note.removesuffix(".")),
             "url": self.url,
         }
         lines = [f"  {name} = {{{text}}},\n" for name, text in fields.items() if text]
         return f"@misc{{{key},\n{''.join(lines)}}}\n"
+
+    @property
+    def _heading(self) -> str:
+        return ": ".join(filter(None, [self.part, self.point]))
+
+    @property
+    def _note(self) -> str:
+        by = self.credit
+        return _sentences(
+            by.version and f"Version {by.version}",
+            by.puzzle and f"Puzzle posed by {by.puzzle}",
+            by.licence,
+        )
 
 
 def address(site: str, path: str) -> str:
@@ -53,3 +95,20 @@ def address(site: str, path: str) -> str:
 def first_sentence(caption: str) -> str:
     point, stop, _ = caption.partition(". ")
     return point + stop.strip()
+
+
+def _sentences(*parts: str) -> str:
+    return " ".join(x if x[-1] in ".?!" else f"{x}." for x in parts if x)
+
+
+def _tex(text: str) -> str:
+    def spelt(mark: str) -> str:
+        name = unicodedata.name(mark, "")
+        if letter := re.fullmatch(r"GREEK SMALL LETTER (?!OMICRON)(\w+)", name):
+            return f"$\\{letter[1].lower().replace('lamda', 'lambda')}$"
+        if name.startswith(("SUPERSCRIPT", "SUBSCRIPT")):
+            place = "^" if name.startswith("SUPER") else "_"
+            return f"${place}{{{unicodedata.normalize('NFKC', mark)}}}$"
+        return _TEX.get(mark, mark)
+
+    return "".join(map(spelt, text))

@@ -1,31 +1,53 @@
-"""Which page is running, and with what parameters."""
+"""Which page is running, with what parameters, and whose it is."""
 
+import hashlib
+import json
 import os
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from .book_files import PACKAGED
+from .citation import BOOK, Citation, Credit, address, first_sentence
 from .prose import plain, say
 from .style import use_style
 
-# The book's build sets this to "book " and the site's address. All else is a rerun.
-BUILD_VARIABLE = "FAIRGAMES_BUILD"
+RUN_VARIABLE = "FAIRGAMES_RUN"  # in which the press describes the run, as JSON
 
 
 @dataclass
 class Run:
-    page: str = ""
+    page: str = ""  # such as "notebooks/horse"
     parameters: dict[str, Any] = field(default_factory=dict)
-    is_book: bool = False
+    is_rerun: bool = True
     site: str = ""
+    credit: Credit = Credit()
+
+    @classmethod
+    def described(cls) -> "Run":
+        """The run that the press started, or an empty one."""
+        given = json.loads(os.environ.get(RUN_VARIABLE, "{}"))
+        return cls(**given | {"credit": Credit(**given.get("credit", {}))})
 
     @property
     def settings(self) -> str:
         given = self.parameters.items()
         return ", ".join(f"{name} = {x}" for name, x in given if x is not None)
 
+    def cite(self, id: str, caption: str, content: bytes) -> tuple[Citation, str]:
+        """A figure's citation and its BibTeX key, which differs with what it shows."""
+        part, url = f"Figure {id}", address(self.site, f"{self.page}.html#fig-{id}")
+        mark = hashlib.sha256(f"{self.settings} {self.credit}".encode() + content)
+        key = f"{id}:{mark.hexdigest()[:8]}"
+        if self.is_rerun:
+            settings = self.settings and f" with {self.settings}"
+            part, url, key = f"Rerun of figure {id}{settings}", "", f"rerun:{key}"
+        elif self.credit.is_ours:
+            key = f"fairgames:{id}"
+        return Citation(part, url, first_sentence(caption), self.credit), key
 
-current = Run()
+
+current = Run.described()
 
 
 def begin(page: str, **parameters: Any) -> None:
@@ -33,12 +55,22 @@ def begin(page: str, **parameters: Any) -> None:
     # Exact answers outgrow the 4,300 digits that Python will print.
     sys.set_int_max_str_digits(0)
     use_style()
-    kind, _, current.site = os.environ.get(BUILD_VARIABLE, "").partition(" ")
-    current.is_book = kind == "book"
-    current.page = f"{page if '/' in page else f'notebooks/{page}'}.html"
+    vars(current).update(vars(Run.described()))
+    if not current.page:
+        current.page = page if "/" in page else f"notebooks/{page}"
+        current.credit = our_credit(current.page) or Credit()
     current.parameters = {name: _simple(x) for name, x in parameters.items()}
-    if current.settings and not current.is_book:
+    if current.settings and current.is_rerun:
         say(f"*Rerun with {plain(current.settings)}.*")
+
+
+def our_credit(page: str) -> Credit | None:
+    """The credit for `page`, if the installed book has a notebook by that name."""
+    path = PACKAGED / f"{page}.ipynb"
+    if not path.is_file():
+        return None
+    about = json.loads(path.read_bytes())["metadata"].get("fairgames", {})
+    return replace(BOOK, puzzle=about.get("puzzle", ""))
 
 
 def _simple(value: Any) -> int | str | None:

@@ -14,7 +14,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from . import redraw
-from .citation import AUTHOR, LICENCE, Citation, address
+from .citation import Citation
 from .columns import Columns, as_csv
 from .current_run import current
 from .output import in_script, show
@@ -66,7 +66,7 @@ def figure(
         raise ValueError(f'{id!r} is not a figure id. Give one like "dice-best-pick".')
     caption, alt = " ".join(caption.split()), " ".join(alt.split())
     settings = f" with {current.settings}" if current.settings else ""
-    about = f"{caption} Computed{settings or ' by the book'}."
+    about = f"{caption} Computed{settings}." if settings else caption
     files, picture = _drawn(id, drawing, data, redraw.simple(values or {}), about)
     titled = {
         "text/markdown": f"**Figure {id}.** {plain(caption)}",
@@ -76,11 +76,7 @@ def figure(
         show(titled)
         return picture
 
-    if current.is_book:
-        url = address(current.site, f"{current.page}#fig-{id}")
-        citation, key = Citation(f"Figure {id}", url), f"fairgames:{id}"
-    else:
-        citation, key = Citation(f"Rerun of figure {id}{settings}"), f"rerun:{id}"
+    citation, key = current.cite(id, caption, files["csv"])
     files["bib"] = citation.bibtex(key).encode()
     record: dict[str, Any] = {
         "id": id,
@@ -91,9 +87,9 @@ def figure(
         "explorer": explorer and explorer.data(),
     }
     if picture:
-        if not current.is_book:
+        if current.is_rerun:
             _stamp(picture, f"Rerun{settings}")
-        files |= _images(picture, id, about, citation.text)
+        files |= _images(picture, id, about, citation)
         record["size"] = [round(inches * 120) for inches in picture.get_size_inches()]
     record["files"] = {kind: base64.b64encode(x).decode() for kind, x in files.items()}
     bundle = {"text/plain": alt, FIGURE_TYPE: record}
@@ -133,34 +129,36 @@ def _stamp(picture: Figure, text: str) -> None:
     picture.supxlabel(text, fontsize=7.5, color=GREY, parse_math=False)
 
 
-def _images(picture: Figure, id: str, about: str, citation: str) -> dict[str, bytes]:
+def _images(picture: Figure, id: str, about: str, cited: Citation) -> dict[str, bytes]:
+    author, licence, citation = cited.credit.author, cited.credit.licence, cited.text
     # No dates, so that two builds give the same bytes.
     metadata: dict[str, dict[str, Any]] = {
         "svg": {
-            "Creator": AUTHOR,
+            "Creator": author,
             "Description": about,
             "Source": citation,
-            "Rights": LICENCE,
+            "Rights": licence,
             "Date": None,
         },
         "pdf": {
-            "Author": AUTHOR,
+            "Author": author,
             "Subject": about,
             "Keywords": citation,
             "CreationDate": None,
         },
         "png": {
-            "Author": AUTHOR,
+            "Author": author,
             "Description": about,
             "Source": citation,
-            "Copyright": LICENCE,
+            "Copyright": licence,
         },
     }
     from matplotlib import rc_context
 
     def saved(kind: str) -> bytes:
-        file, fields = io.BytesIO(), {"Title": id, **metadata[kind]}
-        picture.savefig(file, format=kind, dpi=300, metadata=fields)
+        file = io.BytesIO()
+        fields = {name: x for name, x in metadata[kind].items() if x != ""}
+        picture.savefig(file, format=kind, dpi=300, metadata={"Title": id, **fields})
         return file.getvalue()
 
     images, engine = {"png": saved("png")}, picture.get_layout_engine()

@@ -1,6 +1,7 @@
 """Run every notebook of the book, on every build, so that no result is stale."""
 
-import time
+import json
+import os
 from pathlib import Path
 
 import nbformat
@@ -8,36 +9,53 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 
+from .chapters import Chapter, for_the_site
 from .execute import execute
 from .figure_files import Record, repeated_id
 from .folders import Refusal
 from .render import figures_in
+from .source import PDF_VARIABLE
 
 
 class Book:
     def __init__(self) -> None:
-        self.notebooks: dict[str, nbformat.NotebookNode] = {}
+        self.chapters: dict[str, Chapter] = {}
         self.figures: list[Record] = []
 
     def run(self, app: Sphinx, env: BuildEnvironment, names: list[str]) -> None:
         toc = list(app.config.external_site_map)
-        paths = {name: Path(env.doc2path(name)) for name in toc if name in names}
-        paths = {name: path for name, path in paths.items() if path.suffix == ".ipynb"}
-        for number, (name, path) in enumerate(paths.items(), 1):
-            started = time.monotonic()
-            try:
-                notebook = execute(path, {}, site=app.config.html_baseurl or "")
-            except Refusal as error:
-                raise SphinxError(str(error)) from None
-            seconds = time.monotonic() - started
-            print(
-                f"Ran {name} in {seconds:.1f} s ({number} of {len(paths)})", flush=True
-            )
-            self.notebooks[name] = notebook
+        paths = {name: Path(env.doc2path(name)) for name in [*toc, *names] if name in names}
+        try:
+            self.chapters = {
+                name: for_the_site(path, name, app.config.html_baseurl or "")
+                for name, path in paths.items()
+                if path.suffix == ".ipynb"
+            }
+            self._execute_or_reuse(os.environ.get(PDF_VARIABLE), app.builder.format)
+        except Refusal as error:
+            raise SphinxError(str(error)) from None
         self.figures = [
             {**figure, "page": f"{name}.html"}
-            for name, notebook in self.notebooks.items()
-            for figure in figures_in(notebook)
+            for name, chapter in self.chapters.items()
+            for figure in figures_in(chapter.notebook)
         ]
         if id := repeated_id(self.figures):
             raise SphinxError(f"Two figures have the id {id}. Rename one.")
+
+    def _execute_or_reuse(self, kept: str | None, medium: str) -> None:
+        """Within one command, the PDF takes the site's run from the file `kept`."""
+        if kept and medium == "latex":
+            for name, notebook in json.loads(Path(kept).read_bytes()).items():
+                self.chapters[name].notebook = nbformat.from_dict(notebook)
+            return
+        done = []
+
+        def report(chapter: Chapter, seconds: float) -> None:
+            done.append(chapter)
+            count = f"{len(done)} of {len(self.chapters)}"
+            print(f"Ran {chapter.run.page} in {seconds:.1f} s ({count})", flush=True)
+
+        execute(list(self.chapters.values()), on_done=report)
+        if kept:
+            notebooks = {name: x.notebook for name, x in self.chapters.items()}
+            Path(kept).write_text(json.dumps(notebooks))

@@ -2,15 +2,19 @@
 
 import argparse
 import io
+import os
 import re
 import signal
 import sys
 from pathlib import Path
 
 from ..chapter.citation import TITLE, VERSION
-from . import jobs
-from .execute import BadParameter
+from . import parameters
+from .build import build
+from .chapters import BadParameter, chapters, read
 from .folders import Refusal
+from .source import PDF
+from .starters import copy, new
 
 
 class _Parser(argparse.ArgumentParser):
@@ -21,20 +25,24 @@ class _Parser(argparse.ArgumentParser):
         self._negative_number_matcher = re.compile(r"-[\d.,]")
 
     def format_help(self) -> str:
-        if self.prog.endswith(("build", "copy")):
+        if self.prog.endswith(("build", "copy", "new")):
             return super().format_help()
         lines = [super().format_help(), "chapters, and their parameters with defaults:"]
-        for chapter, path in jobs.chapters().items():
+        for chapter, path in chapters().items():
             lines.append(f"  {chapter}")
-            for name, about in jobs.parameters_of(path).items():
-                lines.append(f"    {name} = {about['default']}: {about['help']}")
+            for name, about in parameters.of(read(path)).items():
+                lines.append(f"    {name} = {about.default}: {about.help}".rstrip(": "))
         return "\n".join(lines) + "\n"
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # which leaves a name such as ~week1 alone
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="fairgames",
-        description=f'Build, rerun or copy the book "{TITLE}" In a folder that holds '
+        description=f'Build, rerun or copy the book "{TITLE}" Inside '
         "a copy of the book, build and rerun use that copy.",
     )
     commands = parser.add_subparsers(dest="command", required=True)
@@ -43,14 +51,21 @@ def _parser() -> argparse.ArgumentParser:
     build.add_argument(
         "--to",
         metavar="DIR",
-        type=Path,
+        type=_path,
         default="_build/html",
         help="default: _build/html",
     )
-    build.add_argument("--pdf", action="store_true", help=f"add {jobs.PDF} (needs TeX)")
+    build.add_argument("--pdf", action="store_true", help=f"add {PDF} (needs TeX)")
 
     rerun = commands.add_parser("rerun", help="run one chapter with your own numbers")
-    rerun.add_argument("chapter", metavar="CHAPTER", help="one of those listed below")
+    rerun.add_argument(
+        "chapter", metavar="CHAPTER", help="one of those listed below, or a FILE.ipynb"
+    )
+    rerun.add_argument(
+        "--handout",
+        action="store_true",
+        help="leave the solutions out, and put them in CHAPTER-answers.html",
+    )
     rerun.add_argument(
         "-p",
         dest="settings",
@@ -63,13 +78,23 @@ def _parser() -> argparse.ArgumentParser:
     rerun.add_argument(
         "--to",
         metavar="DIR",
-        type=Path,
+        type=_path,
         default=".",
         help="where CHAPTER.ipynb, CHAPTER.html and figures/ go (default: here)",
     )
 
     copy = commands.add_parser("copy", help="copy the book's source, to edit and rerun")
-    copy.add_argument("to", metavar="DIR", type=Path, help="the folder to copy it into")
+    copy.add_argument("to", metavar="DIR", type=_path, help="the folder to copy it into")
+
+    new = commands.add_parser("new", help="start a chapter of your own")
+    new.add_argument("to", metavar="NAME.ipynb", type=_path, help="the file to write")
+    new.add_argument(
+        "--author", action="append", default=[], help="once for each author"
+    )
+    new.add_argument("--title", default="", help="the chapter's title")
+    new.add_argument(
+        "--licence", "--license", default="", help='such as "CC BY 4.0" (default: none)'
+    )
     return parser
 
 
@@ -80,13 +105,16 @@ def main() -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         arguments = _parser().parse_args()
-        folder = arguments.to.expanduser()
         if arguments.command == "build":
-            jobs.build(folder, arguments.pdf)
+            build(arguments.to, arguments.pdf)
         elif arguments.command == "rerun":
-            jobs.rerun(arguments.chapter, arguments.settings, folder)
+            from .rerun import rerun  # slow to import
+
+            rerun(arguments.chapter, arguments.settings, arguments.to, arguments.handout)
+        elif arguments.command == "new":
+            new(arguments.to, arguments.author, arguments.title, arguments.licence)
         else:
-            jobs.copy(folder)
+            copy(arguments.to)
     except (Refusal, OSError) as error:
         print(error, file=sys.stderr)
         return 2 if isinstance(error, BadParameter) else 1

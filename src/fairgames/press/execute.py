@@ -1,88 +1,118 @@
-"""Run a notebook through papermill, in the interpreter that is running us."""
+"""Run notebooks, side by side where there are several."""
 
-import logging
+import asyncio
+import json
+import os
 import re
-import sys
-from collections.abc import Callable, Mapping
-from pathlib import Path
-from typing import Any
+import signal
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import asdict
 
-import nbformat
-import papermill
-from jupyter_client.kernelspec import KernelSpec
-from jupyter_client.manager import AsyncKernelManager
-from nbclient.exceptions import DeadKernelError
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 
-from ..chapter.current_run import BUILD_VARIABLE
+from ..chapter.current_run import RUN_VARIABLE
+from .chapters import BadParameter, Chapter
 from .folders import Refusal
+from .kernels import Kernels
+from .outputs import COLOUR_CODE
+from .plots import FORMATS, make_citable
 
-
-class BadParameter(Refusal):
-    """The notebook's set-up refused a value."""
+MOST_AT_ONCE = 4  # more would only add memory, while the longest chapter runs
 
 
 def execute(
-    path: Path,
-    parameters: Mapping[str, Any],
-    *,
-    site: str | None = None,
+    chapters: Sequence[Chapter],
     on_heading: Callable[[str], None] = lambda heading: None,
-) -> NotebookNode:
-    """The executed notebook. The book's own build gives `site`, if only as ""."""
-    launch = [
-        sys.executable,
-        "-P",
-        "-m",
-        "ipykernel_launcher",
-        "-f",
-        "{connection_file}",
-    ]
-    quiet = ["--log-level=CRITICAL", "--InteractiveShellApp.ignore_cwd=True"]
-    spec = KernelSpec(
-        argv=launch + quiet,
-        language="python",
-        env={BUILD_VARIABLE: "rerun" if site is None else f"book {site}"},
-    )
+    on_done: Callable[[Chapter, float], None] = lambda chapter, seconds: None,
+) -> None:
+    """Fill in each chapter's outputs. The first failure stops them all."""
+    waiting = sorted(chapters, key=_likely_cost)
+    interrupted = False
 
-    # The blocking manager would wait for ever on a kernel that has died.
-    class OwnKernel(AsyncKernelManager):
-        kernel_spec = spec  # whatever kernels are registered
+    async def work(kernels: Kernels) -> None:
+        while waiting:
+            chapter, started = waiting.pop(), time.monotonic()
+            fork = len(chapters) > 1 and chapter.run.credit.is_ours
+            await _execute(chapter, kernels, fork, on_heading)
+            on_done(chapter, time.monotonic() - started)
 
-    def on_cell_start(cell: NotebookNode, cell_index: int) -> None:
-        for line in cell.source.splitlines():
-            if cell.cell_type == "markdown" and line.startswith("## "):
-                on_heading(line[3:])
+    async def share_out(kernels: Kernels) -> None:
+        async with asyncio.TaskGroup() as group:
+            for _ in range(min(_cores(), MOST_AT_ONCE)):
+                group.create_task(work(kernels))
 
-    logging.getLogger("papermill").setLevel(logging.CRITICAL)
-    notebook = nbformat.read(path, as_version=4)
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        if not interrupted:
+            interrupted = True
+            loop.call_soon_threadsafe(task.cancel)
+
+    # Windows's usual loop cannot watch the kernels' sockets.
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        loop, kernels = runner.get_loop(), Kernels()
+        task = loop.create_task(share_out(kernels))
+        stops = signal.SIGINT, signal.SIGTERM
+        handlers = [signal.signal(stop, interrupt) for stop in stops]
+        try:
+            with kernels, suppress(asyncio.CancelledError):
+                loop.run_until_complete(task)
+        except ExceptionGroup as failures:
+            if not interrupted:
+                raise failures.exceptions[0] from None
+        finally:
+            for stop, handler in zip(stops, handlers):
+                signal.signal(stop, handler)
+    if interrupted:
+        raise KeyboardInterrupt
+
+
+async def _execute(
+    chapter: Chapter, kernels: Kernels, fork: bool, on_heading: Callable[[str], None]
+) -> None:
+    notebook, run = chapter.notebook, chapter.run
+    environment = {RUN_VARIABLE: json.dumps(asdict(run), default=str)}
+    options = [] if run.credit.is_ours else FORMATS.copy()
+    if chapter.folder != chapter.path.parent:  # files there are not its modules
+        options.append("--InteractiveShellApp.ignore_cwd=True")
+    # On a busy machine, outputs that came late would be dropped.
+    runner = NotebookClient(notebook, record_timing=False, iopub_timeout=3600)
     try:
-        executed = papermill.execute_notebook(
-            notebook,
-            None,
-            dict(parameters),
-            kernel_name="python3",
-            language="python",
-            progress_bar=False,
-            kernel_manager_class=OwnKernel,
-            on_cell_start=on_cell_start,
-        )
-    except papermill.PapermillExecutionError as error:
-        message = " ".join(str(error.evalue).split())
-        setup = [
-            c.source for c in notebook.cells if "setup" in c.metadata.get("tags", [])
-        ]
-        if error.source in setup and error.ename == "ValueError":
-            raise BadParameter(message) from error
-        trace = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))
-        marked = re.search(r"^-+> *\d+ (.*)", trace, re.MULTILINE)
-        line = (marked[1] if marked else error.source.partition("\n")[0]).strip()
-        raise Refusal(
-            f"{path.name} failed at `{line}`. {error.ename}: {message}".rstrip(": ")
-        ) from error
+        async with kernels.start(chapter.folder, environment, options, fork) as client:
+            runner.kc = client
+            for number, cell in enumerate(notebook.cells):
+                if cell.cell_type == "markdown":
+                    for heading in re.findall(r"(?m)^## (.*)", cell.source):
+                        on_heading(heading)
+                await runner.async_execute_cell(cell, number)
+    except CellExecutionError as error:
+        raise _failure(chapter.path.name, cell, error) from error
     except DeadKernelError as error:
-        raise Refusal(f"{path.name} stopped: its kernel died.") from error
-    # papermill stops quietly at an interrupt or at sys.exit().
-    if any(cell.metadata.papermill.status != "completed" for cell in executed.cells):
-        raise Refusal(f"{path.name} stopped before its last cell.")
-    return executed
+        raise Refusal(f"{chapter.path.name} stopped: its kernel died.") from error
+    if not run.credit.is_ours:
+        make_citable(chapter)
+
+
+def _failure(name: str, cell: NotebookNode, error: CellExecutionError) -> Refusal:
+    message = " ".join(str(error.evalue).split())
+    if "setup" in cell.metadata.get("tags", []) and error.ename == "ValueError":
+        return BadParameter(message)
+    trace = COLOUR_CODE.sub("", error.traceback)
+    marked = re.search(r"^-+> *\d+ (.*)", trace, re.MULTILINE)
+    line = (marked[1] if marked else cell.source.partition("\n")[0]).strip()
+    return Refusal(f"{name} failed at `{line}`. {error.ename}: {message}".rstrip(": "))
+
+
+def _likely_cost(chapter: Chapter) -> tuple[bool, int]:
+    """A chapter too large for the browser is the slowest. Length ranks the rest."""
+    notebook = chapter.notebook
+    code = (cell.source for cell in notebook.cells if cell.cell_type == "code")
+    return "in_page" in notebook.metadata.get("fairgames", {}), sum(map(len, code))
+
+
+def _cores() -> int:
+    allowed = getattr(os, "sched_getaffinity", None)
+    return len(allowed(0)) if allowed else os.cpu_count() or 1

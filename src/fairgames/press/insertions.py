@@ -4,6 +4,7 @@ import re
 from html import escape
 
 from ..chapter.citation import Citation, address
+from ..chapter.prose import plain
 from .book import Book
 from .figure_files import ZIP, file_of, split_caption
 from .media import Html, Print
@@ -23,7 +24,7 @@ def insert(text: str, book: Book, medium: Html, top: str, site: str) -> str:
             link = f'<a href="{top}{file}" download>{file}</a>'
             return f"`{file}`" if isinstance(medium, Print) else link
         if marker.startswith("cite ") and (cited := _citation(marker[5:], book, site)):
-            return "> {}\n\n```bibtex\n{}```".format(*cited)
+            return f"> {plain(cited[0])}\n\n```bibtex\n{cited[1]}```"
         return match[0]
 
     return re.sub(r"<!-- ([\w -]+) -->", content, text)
@@ -50,9 +51,10 @@ def _citation(id: str, book: Book, site: str) -> tuple[str, str] | None:
     for figure in book.figures:
         if id == f"fig-{figure['id']}":
             return figure["citation"], file_of(figure, "bib").decode()
-    for name, notebook in book.notebooks.items():
-        if any(f'<a id="{id}">' in cell.source for cell in notebook.cells):
+    for name, chapter in book.chapters.items():
+        if any(f'<a id="{id}">' in cell.source for cell in chapter.notebook.cells):
             part = f"Theorem {id.removeprefix('theorem-')}"
-            cited = Citation(part, address(site, f"{name}.html#{id}"))
+            url = address(site, f"{name}.html#{id}")
+            cited = Citation(part, url, credit=chapter.run.credit)
             return cited.text, cited.bibtex(f"fairgames:{id}")
     return None

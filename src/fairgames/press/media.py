@@ -141,7 +141,7 @@ class Print(Html):
         from bs4 import BeautifulSoup, Comment
 
         page = BeautifulSoup(text, "html.parser")
-        for unseen in [*page("style"), *page("script")]:
+        for unseen in page.select("style, script, [hidden]"):
             unseen.extract()
         for words in page(string=True):
             if not words.find_parent("svg"):

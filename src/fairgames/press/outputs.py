@@ -86,7 +86,7 @@ def _displayed(output: Mapping[str, Any], medium: Html) -> str:
                 else tex
             )
         case "text/plain":
-            return fenced(COLOUR_CODE.sub("", data[kind]), "text")
+            return data[kind] and fenced(COLOUR_CODE.sub("", data[kind]), "text")
     about = output.get("metadata", {}).get(kind, {})
     alt = about.get("alt", "A picture drawn by the code")
     return medium.picture(kind, data[kind], alt, about.get("width"))

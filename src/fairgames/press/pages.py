@@ -6,7 +6,10 @@ import re
 import nbformat
 from sphinx.application import Sphinx
 
+from ..chapter.prose import plain
 from .book import Book
+from .bylines import in_print
+from .credit import heading_of
 from .insertions import insert
 from .media import Html, Print
 from .render import markdown
@@ -18,20 +21,23 @@ _KERNEL = {"name": "python3", "language": "python", "display_name": "Python 3"}
 def read_page(book: Book, app: Sphinx, name: str, source: list[str]) -> None:
     is_html, top = app.builder.format == "html", "../" * name.count("/")
     medium = (Html if is_html else Print)(f"{top}figures")
-    notebook = book.notebooks.get(name)
-    text = markdown(notebook, medium) if notebook else source[0]
-    if is_html and name.startswith("notebooks/"):
+    chapter = book.chapters.get(name)
+    text = markdown(chapter.notebook, medium) if chapter else source[0]
+    if chapter and not heading_of(chapter.notebook):
+        text = f"# {plain(chapter.notebook.metadata.get('title') or chapter.path.stem)}\n\n{text}"
+    if is_html and chapter and name.startswith("notebooks/"):
         text += _how_to_run(name, top)
     # Pages link in a way that JupyterLab follows too; Sphinx wants labels.
     text = re.sub(r'<a id="([\w-]+)"></a>', r"(\1)=", text)
     text = re.sub(r"\]\([\w./-]+\.(?:ipynb|md)#", "](#", text)
     if not is_html:
+        text = in_print(book, app, name, text)
         text = re.sub(r"<sup>(.*?)</sup>", r"{sup}`\1`", text)
         if name == app.config.root_doc:
             # Or each of the front page's sections would become a chapter.
             text = re.sub(r"(?m)^## (.*)", r"```{rubric} \1\n```", text)
     text = insert(text, book, medium, top, app.config.html_baseurl or "")
-    if notebook:
+    if chapter:
         cells = [nbformat.v4.new_markdown_cell(text)]
         metadata = {"kernelspec": _KERNEL}
         text = json.dumps(nbformat.v4.new_notebook(cells=cells, metadata=metadata))

@@ -41,19 +41,33 @@ def assign(source: str, values: Mapping[str, Any]) -> str:
     data = source.encode()
     for name, default, start, end in reversed(list(_assignments(source))):
         if name in values:
-            data = data[:start] + _literal(values[name], default).encode() + data[end:]
+            data = data[:start] + _literal(name, values[name], default).encode() + data[end:]
     return data.decode()
 
 
-def _literal(value: Any, default: ast.expr) -> str:
-    """Typed text stays text, unless it is a number that replaces a number."""
-    try:
-        wants_number = type(ast.literal_eval(default)) in (int, float)
-    except ValueError:
-        wants_number = False
+def _literal(name: str, value: Any, default: ast.expr) -> str:
+    """Typed text stays text, unless it spells the kind of value that it replaces."""
+    if not isinstance(value, str):
+        return repr(value)
+    wanted, given = _kind_of(default), _kind_of(value)
+    if wanted is bool:
+        if value.capitalize() not in ("True", "False"):
+            raise ValueError(f"{name} = {value} is neither True nor False. Give one.")
+        return value.capitalize()
     # "1.000" could be one or a thousand, so it stays text for the notebook to judge.
-    is_plain = re.fullmatch(r"-?(0|[1-9]\d{0,99})(\.(?!000$)\d{1,14})?", str(value))
-    return str(value) if wants_number and is_plain else repr(value)
+    is_plain = re.fullmatch(r"-?(0|[1-9]\d{0,99})(\.(?!000$)\d{1,14})?", value)
+    is_power = wanted is float and re.fullmatch(r"-?\d(\.\d{1,14})?e-?\d\d?", value)
+    is_number = wanted in (int, float) and (is_plain or is_power)
+    if wanted is given and given in (list, tuple, dict):
+        return repr(ast.literal_eval(value))
+    return value if is_number else repr(value)
+
+
+def _kind_of(literal: str | ast.expr) -> type | None:
+    try:
+        return type(ast.literal_eval(literal))
+    except (ValueError, SyntaxError, TypeError, RecursionError):
+        return None
 
 
 def _assignments(source: str) -> Iterator[tuple[str, ast.expr, int, int]]:

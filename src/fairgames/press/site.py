@@ -8,6 +8,7 @@ from sphinx.config import Config
 
 from ..chapter.citation import LICENCE, VERSION, YEAR
 from .book import Book
+from .bylines import in_footer
 from .pages import read_page
 from .site_files import SiteFiles
 
@@ -27,5 +28,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("env-get-outdated", lambda app, env, *changes: list(env.found_docs))
     app.connect("env-before-read-docs", book.run)
     app.connect("source-read", partial(read_page, book))
+    app.connect("html-page-context", partial(in_footer, book))
     app.connect("build-finished", files.finish, priority=900)
     return {"version": VERSION, "parallel_read_safe": False}

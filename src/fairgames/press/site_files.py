@@ -1,12 +1,15 @@
-"""Add the files that Sphinx does not write: figures, the wheel and the ledger."""
+"""Add what a reader can download: the figures, the notebooks and the wheel."""
 
 from pathlib import Path
 
+import nbformat
 from sphinx.application import Sphinx
 
 from . import folders
 from .book import Book
+from .chapters import read
 from .figure_files import INDEX, ZIP, files_of, index_of, zipped
+from .portable import for_jupyter, linked
 from .source import WHEEL, files_under
 from .wheel import wheel
 
@@ -33,5 +36,10 @@ class SiteFiles:
         }
         figures = files_of(self.book.figures) | {INDEX: index_of(self.book.figures)}
         files |= {**figures, ZIP: zipped(figures), WHEEL: wheel()}
+        source, address = Path(app.srcdir), app.config.html_baseurl or ""
+        for name, chapter in self.book.chapters.items():
+            notebook = linked(read(chapter.path), name, source, address)
+            text = nbformat.writes(for_jupyter(notebook, address))
+            files[f"_sources/{name}.ipynb"] = text.encode()
         # With a ledger, "fairgames build" can replace what "jupyter-book build" wrote.
         folders.publish(files, site, "build", claim=True)

@@ -1,15 +1,20 @@
-"""Find the book's source, and read its files."""
+"""The files of the book's source, and the names of what is made from them."""
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
-from ..chapter.book_files import PACKAGE, PACKAGED
+import yaml
+
+from ..chapter.book_files import PACKAGE
 from ..chapter.citation import VERSION
+from .folders import Refusal
 
 ASSETS = PACKAGE / "press" / "assets"
 WHEEL = f"fairgames-{VERSION}-py3-none-any.whl"
 PDF = "who-has-the-edge.pdf"
-PDF_VARIABLE = "FAIRGAMES_WITH_PDF"  # tells the site's build that the PDF will be there
+# Set if there will be a PDF: to the file in which the site leaves its run for it.
+PDF_VARIABLE = "FAIRGAMES_WITH_PDF"
 
 BOOK_PARTS = [
     "_config.yml",
@@ -22,11 +27,12 @@ BOOK_PARTS = [
 ]
 
 
-def nearest_source() -> Path:
-    """The working folder if it holds a copy of the book, or else the installed book."""
-    config = Path("_config.yml")
-    is_copy = config.is_file() and b"fairgames.press.site" in config.read_bytes()
-    return Path.cwd() if is_copy else PACKAGED
+def config_of(source: Path) -> dict[str, Any]:
+    path = source / "_config.yml"
+    try:
+        return dict(yaml.safe_load(path.read_bytes()))
+    except (yaml.YAMLError, TypeError, ValueError) as error:
+        raise Refusal(f"{path} cannot be read: {' '.join(str(error).split())}") from None
 
 
 def files_under(root: Path, parts: Iterable[str] = (".",)) -> dict[str, bytes]:
