@@ -2,6 +2,10 @@ title: Who Has the Edge?
 author: The fairgames contributors
 copyright: "2026, The fairgames contributors. Text and figures CC BY 4.0, code MIT"
 
+# In a copy, chapters that you add take the title and author above once you change them,
+# and this licence. The book's own chapters keep their credit.
+licence: ""
+
 # The book's two addresses. While one is empty, citations and buttons do without it.
 html:
   baseurl: ""  # the site's

@@ -12,7 +12,7 @@ import psutil
 from run import markdown
 
 from fairgames import penalty
-from fairgames.press.jobs import chapters
+from fairgames.press.chapters import chapters
 
 CALLS = [
     'penalty.standings(penalty.read_entries("100000.csv"))',

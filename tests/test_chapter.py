@@ -54,7 +54,7 @@ def files(monkeypatch):
     """The files of the figure, as a notebook's output holds them."""
     shown = []
     monkeypatch.setattr(output, "receiver", lambda bundle, _: shown.append(bundle))
-    monkeypatch.setattr(current, "is_book", True)
+    monkeypatch.setattr(current, "is_rerun", False)
     assert wins_figure() is None
     files = shown[0][FIGURE_TYPE]["files"]
     return {kind: base64.b64decode(data) for kind, data in files.items()}

@@ -22,9 +22,15 @@ class Book:
         self.chapters: dict[str, Chapter] = {}
         self.figures: list[Record] = []
 
+    @property
+    def notebooks(self) -> dict[str, nbformat.NotebookNode]:
+        return {name: chapter.notebook for name, chapter in self.chapters.items()}
+
     def run(self, app: Sphinx, env: BuildEnvironment, names: list[str]) -> None:
         toc = list(app.config.external_site_map)
-        paths = {name: Path(env.doc2path(name)) for name in [*toc, *names] if name in names}
+        paths = {
+            name: Path(env.doc2path(name)) for name in [*toc, *names] if name in names
+        }
         try:
             self.chapters = {
                 name: for_the_site(path, name, app.config.html_baseurl or "")
@@ -57,5 +63,4 @@ class Book:
 
         execute(list(self.chapters.values()), on_done=report)
         if kept:
-            notebooks = {name: x.notebook for name, x in self.chapters.items()}
-            Path(kept).write_text(json.dumps(notebooks))
+            Path(kept).write_text(json.dumps(self.notebooks))

@@ -46,7 +46,9 @@ def find(name: str) -> Path:
         files = [file.name for file in Path().glob("*.ipynb") if file.stem not in known]
         raise _unknown(name, [*known, *sorted(files)], "There is no chapter")
     if not path.is_file():
-        raise BadParameter(f'There is no file {name}. "fairgames new {name}" starts one.')
+        raise BadParameter(
+            f'There is no file {name}. "fairgames new {name}" starts one.'
+        )
     return path
 
 
@@ -62,7 +64,9 @@ def read(path: Path) -> NotebookNode:
         raise Refusal(f"{path} is not a notebook. Save it from Jupyter.") from None
     language = notebook.metadata.get("kernelspec", {}).get("language", "python")
     if language.lower() != "python":
-        raise Refusal(f"{path.name} is in {language}. Only Python notebooks can be run.")
+        raise Refusal(
+            f"{path.name} is in {language}. Only Python notebooks can be run."
+        )
     return notebook
 
 
@@ -123,5 +127,7 @@ def _seen_from(folder: Path, value: Any) -> Any:
 
 def _unknown(name: str, known: Collection[str], complaint: str) -> BadParameter:
     close = difflib.get_close_matches(name.lower(), known, 1)
-    hint = f'Did you mean "{close[0]}"?' if close else f"Choose from {', '.join(known)}."
+    hint = (
+        f'Did you mean "{close[0]}"?' if close else f"Choose from {', '.join(known)}."
+    )
     return BadParameter(f'{complaint} "{name}". {hint}')

@@ -84,7 +84,9 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     copy = commands.add_parser("copy", help="copy the book's source, to edit and rerun")
-    copy.add_argument("to", metavar="DIR", type=_path, help="the folder to copy it into")
+    copy.add_argument(
+        "to", metavar="DIR", type=_path, help="the folder to copy it into"
+    )
 
     new = commands.add_parser("new", help="start a chapter of your own")
     new.add_argument("to", metavar="NAME.ipynb", type=_path, help="the file to write")
@@ -110,7 +112,9 @@ def main() -> int:
         elif arguments.command == "rerun":
             from .rerun import rerun  # slow to import
 
-            rerun(arguments.chapter, arguments.settings, arguments.to, arguments.handout)
+            rerun(
+                arguments.chapter, arguments.settings, arguments.to, arguments.handout
+            )
         elif arguments.command == "new":
             new(arguments.to, arguments.author, arguments.title, arguments.licence)
         else:

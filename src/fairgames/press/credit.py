@@ -13,7 +13,9 @@ from ..chapter.citation import TITLE, Credit
 from ..chapter.current_run import our_credit
 from .source import config_of
 
-_US = re.compile(r"(,? and |, )?(the )?fairgames contributors( and |, )?", re.IGNORECASE)
+_US = re.compile(
+    r"(,? and |, )?(the )?fairgames contributors( and |, )?", re.IGNORECASE
+)
 
 
 def credit_for(notebook: NotebookNode, path: Path) -> Credit:
@@ -25,7 +27,9 @@ def credit_for(notebook: NotebookNode, path: Path) -> Credit:
     return replace(
         book,
         author=_names(about.get("authors") or about.get("author")) or book.author,
-        title=str(about.get("title") or book.title or heading_of(notebook) or path.stem),
+        title=str(
+            about.get("title") or book.title or heading_of(notebook) or path.stem
+        ),
         licence=_licence(about) or book.licence,
         puzzle=str(about.get("fairgames", {}).get("puzzle") or ""),
     )

@@ -16,7 +16,7 @@ def without_solutions(notebook: NotebookNode) -> NotebookNode:
 
 
 def answer_key(notebook: NotebookNode, settings: str) -> NotebookNode:
-    """Each solution with what comes before it in its section, which asks the question."""
+    """Each solution, after the part of its section that asks the question."""
     title = f"# Answers: {heading_of(notebook)}".rstrip(": ")
     key = v4.new_notebook(cells=[v4.new_markdown_cell(f"{title}\n\n{settings}")])
     asking: list[NotebookNode] = []

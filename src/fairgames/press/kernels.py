@@ -35,7 +35,7 @@ class Kernels(ExitStack):
     async def start(
         self, folder: Path, environment: dict[str, str], options: list[str], fork: bool
     ) -> AsyncIterator[Client]:
-        """A kernel that works in `folder`. With `fork`, its imports are already made."""
+        """A kernel that works in `folder`. With `fork`, its imports are ready made."""
         with ExitStack() as stack:
             scratch = stack.enter_context(
                 tempfile.TemporaryDirectory(
@@ -83,7 +83,10 @@ async def _connect(client: Client, ports: Path) -> None:
 
 @contextmanager
 def _program(*arguments: str) -> Iterator[subprocess.Popen]:
-    environment = {**os.environ, "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+    environment = {
+        **os.environ,
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    }
     if arguments:
         environment["OPENBLAS_NUM_THREADS"] = "1"  # the cores are shared out already
     with subprocess.Popen(

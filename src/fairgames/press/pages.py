@@ -24,7 +24,8 @@ def read_page(book: Book, app: Sphinx, name: str, source: list[str]) -> None:
     chapter = book.chapters.get(name)
     text = markdown(chapter.notebook, medium) if chapter else source[0]
     if chapter and not heading_of(chapter.notebook):
-        text = f"# {plain(chapter.notebook.metadata.get('title') or chapter.path.stem)}\n\n{text}"
+        title = chapter.notebook.metadata.get("title") or chapter.path.stem
+        text = f"# {plain(title)}\n\n{text}"
     if is_html and chapter and name.startswith("notebooks/"):
         text += _how_to_run(name, top)
     # Pages link in a way that JupyterLab follows too; Sphinx wants labels.

@@ -41,7 +41,11 @@ def assign(source: str, values: Mapping[str, Any]) -> str:
     data = source.encode()
     for name, default, start, end in reversed(list(_assignments(source))):
         if name in values:
-            data = data[:start] + _literal(name, values[name], default).encode() + data[end:]
+            data = (
+                data[:start]
+                + _literal(name, values[name], default).encode()
+                + data[end:]
+            )
     return data.decode()
 
 

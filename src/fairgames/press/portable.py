@@ -26,7 +26,9 @@ def linked(notebook: NotebookNode, page: str, source: Path, site: str) -> Notebo
             nonlocal cited
             words, name, kind, place = match.groups("")
             target = posixpath.normpath(posixpath.join(posixpath.dirname(start), name))
-            if not any((source / f"{target}.{x}").is_file() for x in (kind, "md", "ipynb")):
+            if not any(
+                (source / f"{target}.{x}").is_file() for x in (kind, "md", "ipynb")
+            ):
                 return match[0]
             if target == _REFERENCES:
                 cited = True
@@ -65,7 +67,9 @@ def for_jupyter(notebook: NotebookNode, site: str) -> NotebookNode:
                 cell.metadata.collapsed = cell.metadata.jupyter.outputs_hidden = True
 
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    imports = (x for x in code if re.search(r"(?m)^(from|import) fairgames\b", x.source))
+    imports = (
+        x for x in code if re.search(r"(?m)^(from|import) fairgames\b", x.source)
+    )
     cell, first = next(imports, None), next(iter(notebook.cells), None)
     if not cell or not first or "ModuleNotFoundError" in cell.source:
         return notebook

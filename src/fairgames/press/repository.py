@@ -1,4 +1,4 @@
-"""The buttons that lead to the book's repository, and to the services that can run it."""
+"""The buttons that lead to the book's repository, and to services that run it."""
 
 import re
 from typing import Any
@@ -17,15 +17,21 @@ def launchers(repository: str, branch: str, notebook: str) -> dict[str, str]:
         "gitlab.com": f"gl/{quote(project, safe='')}",
     }.get(parts.netloc, f"git/{quote(repository, safe='')}")
     binder = f"https://mybinder.org/v2/{place}/{branch}?urlpath=lab/tree/{notebook}"
-    colab = f"https://colab.research.google.com/github/{project}/blob/{branch}/{notebook}"
-    return {"Binder": binder} | ({"Colab": colab} if parts.netloc == "github.com" else {})
+    colab = (
+        f"https://colab.research.google.com/github/{project}/blob/{branch}/{notebook}"
+    )
+    return {"Binder": binder} | (
+        {"Colab": colab} if parts.netloc == "github.com" else {}
+    )
 
 
 def configure(app: Sphinx, config: Config) -> None:
     options = config.html_theme_options
     url = re.sub(r"^git@([^:/]+):", r"https://\1/", options.get("repository_url") or "")
     url = url.rstrip("/").removesuffix(".git").replace("//www.github.", "//github.")
-    config.html_context["repository"] = url if "://" in url or not url else f"https://{url}"
+    config.html_context["repository"] = (
+        url if "://" in url or not url else f"https://{url}"
+    )
     options.update(launch_buttons={}, use_repository_button=False)
     if re.search("github|gitlab|bitbucket", urlsplit(url).netloc):
         options["repository_url"] = url
@@ -34,13 +40,21 @@ def configure(app: Sphinx, config: Config) -> None:
         options.update(use_edit_page_button=False, use_source_button=False)
 
 
-def add_buttons(app: Sphinx, name: str, template: str, context: dict, tree: Any) -> None:
+def add_buttons(
+    app: Sphinx, name: str, template: str, context: dict, tree: Any
+) -> None:
     if not (repository := context["repository"]):
         return
 
     def link(text: str, url: str, tooltip: str) -> dict[str, str]:
         label = f"{text.lower()}-button"
-        return {"type": "link", "text": text, "url": url, "tooltip": tooltip, "label": label}
+        return {
+            "type": "link",
+            "text": text,
+            "url": url,
+            "tooltip": tooltip,
+            "label": label,
+        }
 
     options, buttons = app.config.html_theme_options, context["header_buttons"]
     buttons.append(link("Repository", repository, "The book's source"))

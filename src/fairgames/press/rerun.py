@@ -1,4 +1,4 @@
-"""`fairgames rerun`: one chapter with other numbers, as a page, notebook and figures."""
+"""`fairgames rerun`: one chapter with other numbers, as a page and its files."""
 
 import json
 from pathlib import Path
@@ -43,7 +43,9 @@ def rerun(name: str, settings: list[list[str]], folder: Path, handout: bool) -> 
         files[path.name] = path.read_bytes()
 
     def index(old: bytes) -> bytes:
-        others = [figure for figure in json.loads(old or "[]") if figure["page"] != page]
+        others = [
+            figure for figure in json.loads(old or "[]") if figure["page"] != page
+        ]
         return index_of(others + [{**figure, "page": page} for figure in figures])
 
     folders.publish(files, folder, job, shared={INDEX: index})

@@ -32,7 +32,9 @@ def config_of(source: Path) -> dict[str, Any]:
     try:
         return dict(yaml.safe_load(path.read_bytes()))
     except (yaml.YAMLError, TypeError, ValueError) as error:
-        raise Refusal(f"{path} cannot be read: {' '.join(str(error).split())}") from None
+        raise Refusal(
+            f"{path} cannot be read: {' '.join(str(error).split())}"
+        ) from None
 
 
 def files_under(root: Path, parts: Iterable[str] = (".",)) -> dict[str, bytes]:

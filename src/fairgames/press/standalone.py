@@ -1,18 +1,22 @@
 """One self-contained HTML page for a rerun chapter."""
 
 import base64
+import mimetypes
 import re
-from html import escape
+from html import escape, unescape
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 from nbformat import NotebookNode
 from pygments import highlight
-from pygments.formatters import HtmlFormatter
+from pygments.formatters import Html, data_addressFormatter
 from pygments.lexers import get_lexer_by_name
 
 from ..chapter.citation import Citation
+from .chapters import Chapter
+from .credit import heading_of
 from .figure_files import Record
-from .media import Html
+from .media import Html, data_address
 from .outputs import markdown_to_html
 from .render import markdown
 from .source import ASSETS
@@ -26,14 +30,18 @@ class _Embedded(Html):
         return f"data:{kind_of_data};base64,{figure['files'][kind]}"
 
 
-def page(notebook: NotebookNode, source: Path) -> str:
-    text = markdown(notebook, _Embedded(""))
-    # The other chapters do not travel with this page.
-    text = re.sub(
-        r"\[([^\[\]]+)\]\([\w./-]+\.(?:ipynb|md|csv)(?:#[\w-]+)?\)", r"\1", text
-    )
-    body = markdown_to_html(text, _highlighted)
-    title = re.search(r"^# (.*)", text, re.MULTILINE)
+def page(
+    notebook: NotebookNode, source: Path, chapter: Chapter, is_key: bool = False
+) -> str:
+    """`notebook` is the part of `chapter` to show: with `is_key`, its answers."""
+    body = markdown_to_html(markdown(notebook, _Embedded("")), _highlighted)
+    body = _with_pictures(body, chapter.path.parent)
+    body = _without_dead_links(body, f"{chapter.path.stem}.html" if is_key else "")
+    title = heading_of(notebook) or chapter.run.credit.title
+    title += " (a rerun)" if chapter.run.is_rerun else ""
+    footer = Citation(credit=chapter.run.credit).text
+    if chapter.run.credit.is_ours:
+        footer = f"A rerun of one chapter of: {footer}"
 
     katex = (ASSETS / "katex" / "katex.min.css").read_text("utf-8")
     styles = [
@@ -49,14 +57,44 @@ def page(notebook: NotebookNode, source: Path) -> str:
     return f"""<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{escape(title[1] if title else "A chapter")} (a rerun)</title>
+<title>{escape(title)}</title>
 <link rel="icon" href="data:,">
 <style>{"".join(styles)}</style></head>
 <body class="alone"><main>{body}</main>
-<footer>A rerun of one chapter of: {escape(Citation().text)}</footer>
+<footer>{escape(footer)}</footer>
 <!-- Maths is typeset by KaTeX. {licence} -->
 {"".join(scripts)}</body></html>
 """
+
+
+def _with_pictures(body: str, folder: Path) -> str:
+    """Take in the pictures that are kept beside the notebook."""
+
+    def embedded(match: re.Match[str]) -> str:
+        path = folder / unquote(unescape(match[2]))
+        kind = mimetypes.guess_type(path)[0] or ""
+        if not (kind.startswith("image/") and path.is_file()):
+            return match[0]
+        return match[1] + data_address(
+            kind, base64.b64encode(path.read_bytes()).decode()
+        )
+
+    return re.sub(r"""(<img\b[^>]*?\bsrc=["'])([^"':]+)(?=["'])""", embedded, body)
+
+
+def _without_dead_links(body: str, handout: str) -> str:
+    """Other notebooks do not travel with this page. An answer key's `handout` does."""
+
+    def link(match: re.Match[str]) -> str:
+        file, place, words = match.groups("")
+        if not file and f'id="{place[1:]}"' in body:
+            return match[0]
+        if not file and handout:
+            return f'<a href="{quote(handout)}{place}">{words}</a>'
+        return words
+
+    target = r'(?!">)([^":#]+\.(?:ipynb|md|csv))?(#[^"]+)?'
+    return re.sub(rf'<a href="{target}">(.*?)</a>', link, body)
 
 
 def _highlighted(code: str, language: str, attributes: str) -> str:

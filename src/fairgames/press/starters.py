@@ -34,5 +34,10 @@ def new(path: Path, authors: list[str], title: str, licence: str) -> None:
         with path.open("x", encoding="utf-8") as file:
             print(json.dumps(notebook, indent=1, ensure_ascii=False), file=file)
     except FileExistsError:
-        raise folders.Refusal(f"{path} is there already. Choose another name.") from None
-    print(f'Wrote {path}. Edit it in Jupyter; "fairgames rerun {path}" makes its page.')
+        raise folders.Refusal(
+            f"{path} is there already. Choose another name."
+        ) from None
+    name = f'"{path}"' if " " in str(path) else path
+    print(
+        f"Wrote {path}. Edit it in Jupyter, and make its page: fairgames rerun {name}"
+    )
