@@ -4,10 +4,10 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 .PHONY: book pdf test test-install lint lab bench budgets
 
 book: .venv/ready
-	$(BIN)/fairgames build
+	$(BIN)/fairgames build --live
 
 pdf: .venv/ready
-	$(BIN)/fairgames build --pdf
+	$(BIN)/fairgames build --live --pdf
 
 test: .venv/ready
 	$(BIN)/python -m pytest -n 2 --dist loadgroup

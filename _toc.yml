@@ -15,6 +15,7 @@ parts:
   - caption: For designers
     chapters:
       - file: notebooks/your-game
+      - file: book/playground
       - file: notebooks/fair
   - caption: Using the book
     chapters:

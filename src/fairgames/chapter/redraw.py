@@ -125,7 +125,7 @@ class _Parts:
         self.functions[function.__name__] = source
         known = {**function.__globals__, **inspect.getclosurevars(function).nonlocals}
         # This file's own future import keeps annotations out of the compiled code.
-        for name in dict.fromkeys(_outside_names(compile(source, "", "exec"))):
+        for name in dict.fromkeys(outside_names(compile(source, "", "exec"))):
             if name in known:
                 self._add(name, known[name])
             elif not hasattr(builtins, name):
@@ -162,13 +162,14 @@ class _Parts:
 _IMPORTED = {"matplotlib", "mpl_toolkits", "numpy", *sys.stdlib_module_names}
 
 
-def _outside_names(code: CodeType) -> Iterator[str]:
+def outside_names(code: CodeType) -> Iterator[str]:
+    """The names that `code` reads from its module."""
     for step in dis.get_instructions(code):
         if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
             yield step.argval
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
-            yield from _outside_names(inner)
+            yield from outside_names(inner)
 
 
 def _is_literal(value: Any) -> bool:

@@ -9,10 +9,11 @@ import sys
 from pathlib import Path
 
 from ..chapter.citation import TITLE, VERSION
-from . import parameters
+from . import parameters, runtime
 from .build import build
 from .chapters import BadParameter, chapters, read
 from .folders import Refusal
+from .serve import serve
 from .source import PDF
 from .starters import copy, new
 
@@ -25,7 +26,7 @@ class _Parser(argparse.ArgumentParser):
         self._negative_number_matcher = re.compile(r"-[\d.,]")
 
     def format_help(self) -> str:
-        if self.prog.endswith(("build", "copy", "new")):
+        if self.prog.endswith(("build", "copy", "new", "serve")):
             return super().format_help()
         lines = [super().format_help(), "chapters, and their parameters with defaults:"]
         for chapter, path in chapters().items():
@@ -56,6 +57,23 @@ def _parser() -> argparse.ArgumentParser:
         help="default: _build/html",
     )
     build.add_argument("--pdf", action="store_true", help=f"add {PDF} (needs TeX)")
+    build.add_argument(
+        "--live",
+        action="store_true",
+        help="first fetch the Python that runs chapters in the page (needs a network "
+        "once; later builds then include it)",
+    )
+
+    server = commands.add_parser("serve", help="open the built site, on this machine")
+    server.add_argument(
+        "to",
+        metavar="DIR",
+        type=_path,
+        nargs="?",
+        default="_build/html",
+        help="default: _build/html",
+    )
+    server.add_argument("--port", metavar="N", type=int, help="default: 8000, if free")
 
     rerun = commands.add_parser("rerun", help="run one chapter with your own numbers")
     rerun.add_argument(
@@ -108,7 +126,12 @@ def main() -> int:
     try:
         arguments = _parser().parse_args()
         if arguments.command == "build":
+            if arguments.live:
+                runtime.fetch()
             build(arguments.to, arguments.pdf)
+            print(runtime.advice())
+        elif arguments.command == "serve":
+            serve(arguments.to, arguments.port)
         elif arguments.command == "rerun":
             from .rerun import rerun  # slow to import
 

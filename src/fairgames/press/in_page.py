@@ -51,7 +51,7 @@ def run_cell(
     namespace["__show__"] = lambda value: None if value is None else display(value)
     before, output.receiver = output.receiver, receiver
     try:
-        with redirect_stdout(_Printed()):
+        with redirect_stdout(Printed()):
             exec(code, namespace)
     finally:
         output.receiver = before
@@ -65,7 +65,7 @@ def display(value: Any) -> None:
     output.show({"text/plain": pprint.pformat(value, sort_dicts=False), **bundle})
 
 
-class _Printed(io.TextIOBase):
+class Printed(io.TextIOBase):
     def write(self, text: str) -> int:
         output.show({"text/plain": text}, {"stream": True})
         return len(text)

@@ -77,6 +77,17 @@ class Html:
             f'alt="{escape(figure["alt"])}" width="{width}" height="{height}">'
         )
 
+    def explorer(self, figure: Record) -> str:
+        if not figure["explorer"]:
+            return ""
+        data = json.dumps(figure["explorer"], separators=(",", ":")).replace(
+            "<", r"\u003c"
+        )
+        return (
+            f'<div class="explorer" id="explore-{figure["id"]}" hidden>'
+            f'<script type="application/json">{data}</script></div>\n\n'
+        )
+
     def figure(self, figure: Record) -> str:
         id = figure["id"]
         point, rest = split_caption(figure)
@@ -95,23 +106,13 @@ class Html:
         copyable = "".join(
             f'<pre class="citation">{escape(x)}</pre>' for x in citations
         )
-        return _explorer(figure) + (
+        return self.explorer(figure) + (
             f'<div class="plate" id="fig-{id}"><figure>{self.image(figure)}'
             f"<figcaption><strong>{escape(point)}</strong> {escape(rest)}</figcaption>"
             f'</figure><p class="files">{" ".join(links)}</p>'
             f'<details class="fold cite"><summary>Cite this figure</summary>'
             f"{copyable}<p>{download('bib', f'{id}.bib')}</p></details></div>"
         )
-
-
-def _explorer(figure: Record) -> str:
-    if not figure["explorer"]:
-        return ""
-    data = json.dumps(figure["explorer"], separators=(",", ":")).replace("<", r"\u003c")
-    return (
-        f'<div class="explorer" id="explore-{figure["id"]}" hidden>'
-        f'<script type="application/json">{data}</script></div>\n\n'
-    )
 
 
 class Print(Html):

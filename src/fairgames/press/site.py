@@ -9,6 +9,7 @@ from sphinx.config import Config
 from ..chapter.citation import LICENCE, VERSION, YEAR
 from .book import Book
 from .bylines import in_footer
+from .live import Live
 from .pages import read_page
 from .site_files import SiteFiles
 
@@ -23,6 +24,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.setup_extension("fairgames.press.repository")
     book = Book()
     files = SiteFiles(book)
+    Live(app, book)
     app.connect("config-inited", configure)
     app.connect("builder-inited", files.note_foreign, priority=100)
     app.connect("env-get-outdated", lambda app, env, *changes: list(env.found_docs))

@@ -11,7 +11,7 @@ from .chapters import read
 from .figure_files import INDEX, ZIP, files_of, index_of, zipped
 from .portable import for_jupyter, linked
 from .source import WHEEL, files_under
-from .wheel import wheel
+from .wheel import wheel_files
 
 
 class SiteFiles:
@@ -35,7 +35,7 @@ class SiteFiles:
             if data != self.foreign.get(name) and not name.startswith("figures/")
         }
         figures = files_of(self.book.figures) | {INDEX: index_of(self.book.figures)}
-        files |= {**figures, ZIP: zipped(figures), WHEEL: wheel()}
+        files |= {**figures, ZIP: zipped(figures), WHEEL: zipped(wheel_files())}
         source, address = Path(app.srcdir), app.config.html_baseurl or ""
         for name, chapter in self.book.chapters.items():
             notebook = linked(read(chapter.path), name, source, address)

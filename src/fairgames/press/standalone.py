@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from nbformat import NotebookNode
 from pygments import highlight
-from pygments.formatters import Html, data_addressFormatter
+from pygments.formatters import Html
 from pygments.lexers import get_lexer_by_name
 
 from ..chapter.citation import Citation

@@ -6,11 +6,10 @@ from importlib.metadata import distribution
 
 from ..chapter.book_files import PACKAGE, PACKAGED
 from ..chapter.citation import VERSION
-from .figure_files import zipped
 from .source import BOOK_PARTS, files_under
 
 
-def wheel() -> bytes:
+def wheel_files() -> dict[str, bytes]:
     code = files_under(PACKAGE, (p.name for p in PACKAGE.iterdir() if p != PACKAGED))
     book = files_under(PACKAGED, BOOK_PARTS)
     info, installed = f"fairgames-{VERSION}.dist-info", distribution("fairgames")
@@ -31,4 +30,4 @@ def wheel() -> bytes:
         digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=")
         record += f"{name},sha256={digest.decode()},{len(data)}\n"
     files[f"{info}/RECORD"] = f"{record}{info}/RECORD,,\n".encode()
-    return zipped(files)
+    return files

@@ -1,0 +1,260 @@
+// "Run with my numbers": the notebook's own cells run again, and replace their outputs.
+document.addEventListener("DOMContentLoaded", () => {
+  const { Runner, canRun, make, nodesOf, saver, trouble } = fairgames.live;
+  const form = document.getElementById("my-numbers");
+  const config = JSON.parse(form.querySelector("script").textContent);
+  if (!canRun(config)) return;
+
+  const runner = new Runner(config.runtime);
+  const fields = [...form.querySelectorAll("input[type=text]")];
+  const pasted = form.querySelector("textarea");
+  const chooser = form.querySelector("input[type=file]");
+  const [status, stop, progress] = [".status", ".stop", "progress"].map((x) => form.querySelector(x));
+  const slots = new Map(
+    [...document.querySelectorAll(".outputs[data-cell]")].map((x) => [+x.dataset.cell, x]),
+  );
+  const plates = new Map([...document.querySelectorAll(".plate")].map((x) => [x.id, x]));
+  const publishedNodes = new Map();
+
+  // A run is {settings, file, outputs}. The published page is the run without outputs.
+  const PUBLISHED = { settings: {} };
+  let shown = PUBLISHED;
+  let latest = PUBLISHED;
+  let chosenFile = null;
+  // A class's file goes into neither the address nor the browser's stored history.
+  const filesInHistory = new Map();
+
+  // Putting results on the page
+
+  function fill(cell, run) {
+    const slot = slots.get(cell);
+    if (!slot) return;
+    if (!publishedNodes.has(cell)) publishedNodes.set(cell, [...slot.childNodes]);
+    for (const plate of slot.querySelectorAll(".plate")) unmark(plate);
+    const nodes = run.outputs?.get(cell).flatMap((output) =>
+      output.figure ? figureNodes(output, run) : nodesOf(output, {}),
+    );
+    slot.replaceChildren(...(nodes ?? publishedNodes.get(cell)));
+    slot.classList.remove("waiting");
+    if (!nodes) return;
+    for (const link of slot.querySelectorAll("a[href]")) {
+      link.href = link.getAttribute("href").replace(/^([\w./-]+)\.(ipynb|md)(?=#|$)/, "$1.html");
+    }
+    fairgames.typeset(slot);
+    fairgames.explore(slot);
+  }
+
+  function figureNodes({ figure, explorer }, run) {
+    const plate = plates.get(`fig-${figure.id}`) ?? make("div", { className: "plate" });
+    if (figure.isChanged) {
+      const image = plate.querySelector("img");
+      const warning = "This picture shows the published numbers, not yours.";
+      image?.before(make("p", { className: "not-yours" }, warning));
+      const yours = make(
+        "div",
+        { className: "yours" },
+        make("p", {}, make("strong", {}, "With your numbers: "), figure.caption),
+        make(
+          "p",
+          {},
+          "A browser cannot redraw it. ",
+          saver(`${figure.id}.csv`, figure.csv, "Save your data as CSV"),
+          ", or draw it with this command:",
+        ),
+        make("pre", {}, command(run)),
+      );
+      plate.append(yours);
+      plate.classList.add("published");
+    }
+    const box = make("template", { innerHTML: explorer });
+    return [...box.content.childNodes, plate];
+  }
+
+  function unmark(plate) {
+    plate.classList.remove("published");
+    for (const note of plate.querySelectorAll(".not-yours, .yours")) note.remove();
+  }
+
+  function command(run) {
+    const quoted = (text) =>
+      /^[\w.,/%+-]+$/.test(text) ? text
+      : /["$`\\!]/.test(text) ? `'${text.replaceAll("'", "'\\''")}'`
+      : `"${text}"`;
+    const flags = Object.entries(valuesOf(run)).map(([name, x]) => ` -p ${name} ${quoted(x)}`);
+    return `fairgames rerun ${config.chapter}${flags.join("")}`;
+  }
+
+  function show(run) {
+    shown = run;
+    for (const cell of slots.keys()) fill(cell, run);
+  }
+
+  // The form and the address
+
+  const valuesOf = (run) => ({ ...run.settings, ...(run.file && { [pasted.name]: run.file.name }) });
+  const unpublished = (pairs) =>
+    Object.fromEntries(pairs.filter(([name, x]) => x !== null && x !== config.published[name]));
+  const isSame = (a, b) => JSON.stringify(a.settings) === JSON.stringify(b.settings) && a.file == b.file;
+
+  function fromForm() {
+    const text = pasted?.value.trim() && pasted.value;
+    const file = text ? { name: "pasted.csv", bytes: new TextEncoder().encode(text), text } : chosenFile;
+    return { settings: unpublished(fields.map((field) => [field.name, field.value.trim()])), file };
+  }
+
+  function fromAddress() {
+    const query = new URLSearchParams(location.search);
+    return {
+      settings: unpublished(fields.map(({ name }) => [name, query.get(name)])),
+      file: filesInHistory.get(history.state?.file),
+    };
+  }
+
+  function toForm(run) {
+    for (const field of fields) {
+      const usual = run === PUBLISHED ? field.defaultValue : config.published[field.name];
+      field.value = run.settings[field.name] ?? usual;
+    }
+    if (pasted) setFile(run.file);
+    complain();
+  }
+
+  function setFile(file) {
+    chosenFile = file?.text ? null : file;
+    pasted.value = file?.text ?? "";
+    chooser.value = "";
+    form.querySelector(".file-name").textContent = chosenFile ? `Using ${chosenFile.name}.` : "";
+  }
+
+  function toAddress(run, how) {
+    if (isSame(run, fromAddress())) return;
+    const address = new URL(location);
+    address.search = new URLSearchParams(run.settings);
+    const file = run.file && Math.random();
+    filesInHistory.set(file, run.file);
+    history[how]({ file }, "", address);
+  }
+
+  /** Put `message` beside the field `name`, and clear all the others. */
+  function complain(name, message) {
+    for (const field of form.querySelectorAll("[name]")) {
+      const isBad = field.name === name;
+      field.ariaInvalid = isBad;
+      document.getElementById(`${field.id}-fault`).textContent = isBad ? message : "";
+      if (isBad) field.focus();
+    }
+  }
+
+  // Running
+
+  function setBusy(isBusy, text) {
+    if (!isBusy && document.activeElement === stop) {
+      form.querySelector("[type=submit]").focus({ preventScroll: true });
+    }
+    form.classList.toggle("running", isBusy);
+    stop.hidden = progress.hidden = !isBusy;
+    progress.removeAttribute("value");
+    status.textContent = text;
+  }
+
+  async function start(run) {
+    // What an abandoned run had already written must not pass for this one's.
+    if (runner.running) show(shown);
+    latest = run;
+    run.outputs = new Map();
+    complain();
+    setBusy(true, runner.hasRun ? "Checking your numbers…" : "Starting Python in your browser…");
+    const { cells, figures } = config;
+    const job = { cells, figures, values: valuesOf(run), file: run.file && pasted.name };
+    let isAccepted = false;
+    const ending = await runner.run(job, run.file ? [run.file] : [], (message) => {
+      if (message.progress) return (status.textContent = message.progress);
+      if (!isAccepted) {
+        isAccepted = runner.hasRun = true;
+        toAddress(run, "pushState");
+        for (const slot of slots.values()) slot.classList.add("waiting");
+        status.textContent = "Running the chapter…";
+      }
+      run.outputs.set(message.cell, message.outputs);
+      fill(message.cell, run);
+      progress.value = run.outputs.size / cells.length;
+    });
+    if (latest !== run) return;
+    if (ending.done) {
+      shown = run;
+      return setBusy(false, "Done. Every check passed, and the text below has your numbers.");
+    }
+    latest = shown;
+    if (isAccepted) show(shown);
+    if (isAccepted || ending.stopped) toAddress(shown, "replaceState");
+    const { field, message } = ending.error ?? { message: trouble(ending) };
+    const kept = shown === PUBLISHED ? "the published numbers" : "your earlier numbers";
+    setBusy(false, `${field ? `Please correct ${field}.` : message} The page still shows ${kept}.`);
+    complain(field, message);
+    if (ending.unavailable) document.querySelector(".not-live").hidden = false;
+  }
+
+  function reset() {
+    latest = PUBLISHED;
+    if (runner.running) runner.stop();
+    toForm(PUBLISHED);
+    show(PUBLISHED);
+    setBusy(false, "The page shows the published numbers.");
+  }
+
+  function followAddress() {
+    const run = fromAddress();
+    if (isSame(run, latest)) return; // only the place on the page has changed
+    if (isSame(run, PUBLISHED)) return reset();
+    toForm(run);
+    start(run);
+  }
+
+  async function takeFile(file) {
+    if (!file) return;
+    // The package says what its limit is, and needs only this much to see it passed.
+    const bytes = new Uint8Array(await file.slice(0, 2 ** 25).arrayBuffer());
+    setFile({ name: file.name, bytes });
+    start(fromForm());
+  }
+
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    start(fromForm());
+  };
+  form.querySelector(".reset").onclick = () => {
+    reset();
+    toAddress(PUBLISHED, "pushState");
+  };
+  stop.onclick = () => runner.stop();
+  // Tabbing past the form is still only reading.
+  for (const touch of ["pointerdown", "input"]) {
+    for (const field of form.querySelectorAll("input, textarea")) {
+      field.addEventListener(touch, () => runner.warm());
+    }
+  }
+  if (pasted) {
+    chooser.onchange = () => takeFile(chooser.files[0]);
+    pasted.oninput = (event) => {
+      chosenFile = null;
+      form.querySelector(".file-name").textContent = "";
+      if (event.inputType === "insertFromPaste") start(fromForm());
+    };
+    // Anywhere on the page, or a near miss would open the file in place of the book.
+    for (const type of ["dragover", "drop"]) {
+      document.addEventListener(type, (event) => {
+        if (!event.dataTransfer?.types.includes("Files")) return;
+        event.preventDefault();
+        if (type === "drop") takeFile(event.dataTransfer.files[0]);
+      });
+    }
+  }
+  addEventListener("popstate", followAddress);
+
+  const fold = document.querySelector("details.parameters");
+  fold.querySelector("summary").textContent = "The set-up code";
+  form.append(fold);
+  document.querySelector(".not-live").hidden = true;
+  form.hidden = false;
+  followAddress();
+});

@@ -1,0 +1,208 @@
+"""Chapters, run in the page by the browser's own Python."""
+
+import csv
+import io
+import json
+import re
+from urllib.parse import urlencode
+
+import pytest
+from browsing import PHONE, check_reading, visit
+from bs4 import BeautifulSoup
+from playwright.sync_api import expect
+from support import CHAPTERS, ROOT
+
+from fairgames.press.examples import statements_of
+from fairgames.press.execute import execute
+from fairgames.press.figure_files import file_of
+from fairgames.press.media import Html
+from fairgames.press.outputs import as_markdown, markdown_to_html
+from fairgames.press.render import figures_in, tags
+
+PATIENCE = 180_000  # milliseconds; speed is the benchmark's business
+RUN = {"role": "button", "name": "Run with my numbers"}
+
+
+def finishes(page, words="Every check passed"):
+    expect(page.locator("#my-numbers.running")).to_have_count(0, timeout=PATIENCE)
+    expect(page.locator("#my-numbers .status")).to_contain_text(words)
+
+
+def results(page):
+    return page.locator(".outputs").all_text_contents()
+
+
+def words_of(html):
+    """The text, with each formula as its TeX, and without figures and explorers."""
+    soup = BeautifulSoup(html, "html.parser")
+    for formula in soup.select(".math:has(annotation)"):
+        formula.replace_with(formula.annotation.text)
+    for other in soup.select(".plate, .explorer, .guess, button"):
+        other.extract()
+    return re.sub(r"\\text|[\s{}]", "", soup.text)
+
+
+def seeded_cells(notebook):
+    """The cells that the seed can reach. Two versions of NumPy may draw differently."""
+    seeded = {"seed"}
+    for number, cell in enumerate(notebook.cells):
+        if cell.cell_type == "code" and not tags(cell) & {"parameters", "setup"}:
+            for statement in statements_of(cell.source):
+                if statement.uses & seeded:
+                    seeded |= statement.defines
+                    yield number
+
+
+def exact_columns(text):
+    columns = zip(*csv.reader(io.StringIO(text.lstrip("\ufeff"))))
+    return [column for column in columns if column[0].endswith("_exact")]
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_the_page_gives_what_papermill_gives(browser, served, site, name):
+    [case, *_] = json.loads((ROOT / f"tests/sweeps/{name}.json").read_text("utf-8"))
+    values = {
+        key: " ".join(map(str, x)) if isinstance(x, list) else str(x)
+        for key, x in case["parameters"].items()
+    }
+    with visit(browser, served, f"notebooks/{name}.html?{urlencode(values)}") as page:
+        notebook = execute(ROOT / f"notebooks/{name}.ipynb", values)
+        finishes(page)
+        slots = page.locator(".outputs").evaluate_all(
+            "slots => slots.map(slot => [+slot.dataset.cell, slot.innerHTML])"
+        )
+        seeded, compared = set(seeded_cells(notebook)), 0
+        for number, html in slots:
+            outputs = as_markdown(notebook.cells[number].outputs, Html(""))
+            found, due = (
+                words_of(html),
+                words_of(markdown_to_html("\n\n".join(outputs))),
+            )
+            if number in seeded:
+                found, due = (re.findall(r"\d+/\d+", text) for text in (found, due))
+            assert found == due, f"cell {number}"
+            compared += bool(due)
+        assert compared >= 4
+
+        for figure in figures_in(notebook):
+            id, data = figure["id"], file_of(figure, "csv").decode()
+            if (saved := page.locator(f".yours a[download='{id}.csv']")).count():
+                shown = saved.evaluate("async a => (await fetch(a.href)).text()")
+            else:
+                shown = (site / f"figures/{id}.csv").read_text("utf-8")
+            assert exact_columns(shown) == exact_columns(data), id
+
+
+def test_a_readers_visit_on_a_phone(browser, served):
+    with visit(browser, served, "notebooks/horse.html#", **PHONE) as page:
+        page.evaluate("fairgames.explore(document.body)")
+        make, letters = (page.get_by_label(x, exact=True) for x in ("make", "letters"))
+        expect(letters).to_have_accessible_description(re.compile("from 1 to 50"))
+        published = results(page)
+        assert not page.workers
+
+        # A bad value changes nothing.
+        make.fill("1.2")
+        page.get_by_role(**RUN).tap()
+        finishes(page, "Please correct make.")
+        expect(make).to_have_accessible_description(re.compile("make = 1.2 is not a c"))
+        expect(make).to_be_focused()
+        assert results(page) == published and "?" not in page.url
+
+        make.fill("90%")
+        letters.fill("3")
+        letters.press("Enter")
+        finishes(page)
+        assert "?make=90%25&letters=3" in page.url
+        three = results(page)
+        assert "46/81" in "".join(three) and "46/81" not in "".join(published)
+        expect(page.locator(".explorer .slider strong")).to_have_text(["90%", "3"])
+
+        # No picture passes for the reader's own, and one that is still right stays.
+        plate = page.locator("#fig-horse-make")
+        expect(plate.locator(".not-yours")).to_contain_text("published numbers")
+        expect(plate).to_contain_text("fairgames rerun horse -p make 90% -p letters 3")
+        expect(page.locator("#fig-horse-turn .not-yours")).to_have_count(0)
+        check_reading(page)
+
+        page.get_by_role("button", name="Reset").tap()
+        assert results(page) == published and "?" not in page.url
+        expect(make).to_have_value("99/100")
+        page.go_back()
+        expect(letters).to_have_value("3")
+        finishes(page)
+        assert "46/81" in "".join(results(page))
+
+        # A stopped run leaves no mixture of old and new.
+        three = results(page)
+        letters.fill("50")
+        page.get_by_role(**RUN).tap()
+        expect(page).to_have_url(re.compile("letters=50"), timeout=PATIENCE)
+        page.get_by_role("button", name="Stop").tap()
+        finishes(page, "Stopped. The page still shows your earlier numbers.")
+        assert results(page) == three and "letters=3" in page.url
+        page.go_back()
+        page.reload()
+        finishes(page)
+        assert "46/81" in "".join(results(page))
+
+
+def test_a_class_contest_never_leaves_the_browser(browser, served):
+    names = ["<img src=x onerror=alert(1)>", "$5 and $6", "=1+1", "Zoë"]
+    rows = ["name;shoot;defend", *(f"{name};top left;lower centre" for name in names)]
+    with visit(browser, served, "notebooks/penalty.html", **PHONE) as page:
+        sent = []
+        page.context.on("request", lambda x: sent.append((x.method, x.url)))
+        standings = page.locator("table").first
+        drop = """bytes => {
+            const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([new Uint8Array(bytes)], "4 b.csv"));
+            document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
+        }"""
+        page.evaluate(drop, list("\n".join(rows).encode("utf-16")))
+        expect(standings.locator("td:nth-child(2)")).to_have_text(
+            names, timeout=PATIENCE
+        )
+        finishes(page)
+        assert standings.locator("img, .math").count() == 0 and "?" not in page.url
+        with page.expect_download() as download:
+            page.get_by_role("link", name=re.compile("^Save .*standings")).first.tap()
+        saved = csv.DictReader(
+            io.StringIO(download.value.path().read_text("utf-8-sig"))
+        )
+        assert [row["name"] for row in saved] == [x.replace("=1", "'=1") for x in names]
+
+        entries = page.get_by_label("entries", exact=True)
+        entries.fill("name\tshoot\tdefend\nOtters\troof\ttop left")
+        page.get_by_role(**RUN).tap()
+        finishes(page, "Please correct entries.")
+        expect(entries).to_have_accessible_description(re.compile("row 2.*'roof'"))
+        entries.fill("name\tshoot\tdefend\nOtters\ttop right\ttop left")
+        entries.dispatch_event("input", {"inputType": "insertFromPaste"})
+        page.get_by_role(**RUN).tap()
+        finishes(page)
+        expect(standings.locator("td:nth-child(2)")).to_have_text(["Otters"])
+        assert all(method == "GET" and "?" not in url for method, url in sent)
+
+
+@pytest.mark.parametrize("scripts", [True, False], ids=["a file", "no scripts"])
+def test_where_python_cannot_run_the_page_says_how(browser, served, site, scripts):
+    root = site.as_uri() if scripts else served
+    with visit(
+        browser, root, "notebooks/lead.html?p=1", java_script_enabled=scripts
+    ) as page:
+        expect(page.locator("#my-numbers")).to_be_hidden()
+        expect(page.locator("details.parameters")).to_be_visible()
+        expect(page.locator(".not-live")).to_be_visible()
+        expect(page.locator(".not-live")).to_contain_text("fairgames serve")
+
+
+def test_if_loading_fails_the_page_stays_readable(browser, served):
+    with browser.new_context() as context:
+        context.route("**/native.gzip", lambda route: route.fulfill(status=404))
+        page = context.new_page()
+        page.goto(f"{served}/notebooks/lead.html?p=1")
+        finishes(page, "could not be loaded")
+        finishes(page, "still shows the published numbers")
+        expect(page.locator(".outputs.waiting")).to_have_count(0)
+        expect(page.locator(".not-live a")).to_be_visible()
