@@ -53,23 +53,50 @@ def visit(browser, root, address, **options):
     assert not faults
 
 
+# Axe's time goes on the thousands of spans in formulas and listings, and on measuring the
+# contrast of text that is dressed alike. So each formula and listing is folded into one
+# piece while it runs, and contrast is measured once for each chain of tags and classes.
+_RUN_AXE = """async (rules) => {
+    const fits = (box) => box.scrollWidth <= box.clientWidth;
+    const formulas = [...document.querySelectorAll(".katex")]
+        .filter((e) => fits(e.closest("div, main")));
+    const listings = [...document.querySelectorAll("pre")].slice(4);
+    const kept = [...formulas, ...listings].map((e) => [e, [...e.childNodes]]);
+    formulas.forEach((e) => (e.textContent = "x"));
+    listings.forEach((e) => (e.textContent = e.textContent));
+
+    const dress = (e) => e ? `${dress(e.parentElement)} ${e.tagName}.${e.classList}` +
+        (e.getAttribute("style") ?? "") : "";
+    const written = [...document.body.querySelectorAll("*")].filter(
+        (e) => [...e.childNodes].some((n) => n.data?.trim()) && e.checkVisibility());
+    const samples = new Set(new Map(written.map((e) => [dress(e), e])).values());
+    const contrast = axe._audit.getRule("color-contrast").matches;
+    const matches = (e, node) => samples.has(e) && contrast(e, node);
+    axe.configure({ rules: [{ id: "color-contrast", matches }] });
+
+    // Preloading would have axe fetch the style sheets itself, and fail at it.
+    const options = { preload: false, resultTypes: ["violations"] };
+    const { violations } = await axe.run({ ...options, runOnly: rules ?? undefined });
+    for (const [e, children] of kept) e.replaceChildren(...children);
+    axe.configure({ rules: [{ id: "color-contrast", matches: contrast }] });
+    return violations
+        .filter(({ impact }) => ["serious", "critical"].includes(impact))
+        .map(({ id, nodes: [first] }) => [id, first.html, first.failureSummary]);
+}"""
+
+
 def check_reading(page, rules=None):
     """Nothing is broken, too wide, or against axe's `rules` (by default, all)."""
     page.evaluate(
         "document.querySelectorAll('details').forEach(fold => fold.open = true)"
     )
-    page.evaluate("document.fonts.ready")
+    page.evaluate("new Promise(requestAnimationFrame).then(() => document.fonts.ready)")
     assert page.locator(".math").count() == page.locator(".math .katex").count()
     assert page.locator(".katex-error").count() == 0
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
+    page.evaluate(
+        "Promise.all([...document.images].map(e => (e.loading = 'eager', e.decode())))"
+    )
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    # Preloading would have axe fetch the style sheets itself, and fail at it.
-    options = {"preload": False, "resultTypes": ["violations"]}
-    options |= {"runOnly": rules} if rules else {}
-    # A formula's and a listing's thousands of spans are most of axe's time.
-    context = {"exclude": [".katex-html", ".katex-mathml", ".fold.code pre > *"]}
-    violations = Axe().run(page, context, options).response["violations"]
-    grave = [v for v in violations if v["impact"] in ("serious", "critical")]
-    assert not [
-        (v["id"], v["nodes"][0]["html"], v["nodes"][0]["failureSummary"]) for v in grave
-    ]
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    assert page.evaluate(_RUN_AXE, rules) == []

@@ -18,18 +18,18 @@ GAMES = ["horse", "dice", "lead", "penalty"]
 def alone(site, tmp_path_factory):
     """The address of a folder that holds a rerun's page, and nothing else."""
     folder = tmp_path_factory.mktemp("rerun")
-    assert fairgames("rerun", "horse", "-p", "letters", 3, cwd=folder).returncode == 0
+    assert fairgames("rerun", "lead", "-p", "p", "3/4", cwd=folder).returncode == 0
     (folder / "alone").mkdir()
-    (folder / "horse.html").rename(folder / "alone" / "horse.html")
+    (folder / "lead.html").rename(folder / "alone" / "lead.html")
     return (folder / "alone").as_uri()
 
 
 @pytest.fixture(params=["site", "rerun"])
-def horse(request, site, alone):
+def chapter(request, site, alone):
     """The same chapter in each of its two forms, as a root and an address."""
     on_site = request.param == "site"
     root = site.as_uri() if on_site else alone
-    return root, f"{'notebooks/' * on_site}horse.html{UNVEILED}"
+    return root, f"{'notebooks/' * on_site}lead.html{UNVEILED}"
 
 
 def style(element, name, part=None):
@@ -56,7 +56,7 @@ def test_a_page_reads_on_a_desktop_and_in_the_dark_on_a_phone(browser, served, a
 
 def test_a_reruns_page_needs_no_other_file(browser, alone):
     with visit(
-        browser, alone, "horse.html" + UNVEILED, color_scheme="dark", **PHONE
+        browser, alone, "lead.html" + UNVEILED, color_scheme="dark", **PHONE
     ) as page:
         check_reading(page)
         expect(page.locator(".explorer").first).to_be_visible()
@@ -72,16 +72,16 @@ def test_each_chapter_opens_with_its_own_drawing(site):
     assert set(CHAPTERS) <= set(SCENES)
 
 
-def test_a_drawing_follows_the_colours_of_the_page(browser, horse):
-    with visit(browser, *horse) as page:
-        drawing = page.get_by_role("img", name="Alice shoots a basketball")
+def test_a_drawing_follows_the_colours_of_the_page(browser, chapter):
+    with visit(browser, *chapter) as page:
+        drawing = page.get_by_role("img", name="Alice walks along a line")
         paints = (
             "e => [...e.querySelectorAll('*')].map(s => getComputedStyle(s).stroke)"
         )
         light = set(drawing.evaluate(paints))
         page.emulate_media(color_scheme="dark")
         expect(page.locator("body")).to_have_css("background-color", "rgb(22, 25, 30)")
-        assert len(light) > 4 and light & set(drawing.evaluate(paints)) == {"none"}
+        assert len(light) > 3 and light & set(drawing.evaluate(paints)) == {"none"}
 
 
 def test_the_front_page_has_a_card_for_each_game(browser, site):
@@ -113,7 +113,7 @@ def test_search_quotes_the_passage_and_leads_to_its_section(browser, site):
     with visit(browser, site.as_uri(), "book/cite.html") as page:
         page.get_by_role("link", name="Search").click()
         page.wait_for_load_state()
-        for query, chapter, marked in [
+        for query, game, marked in [
             ("10802", "horse", "10802"),
             ("2/3", "lead", "2/3"),
             ("54.9%", "horse", "54.9%"),
@@ -121,7 +121,7 @@ def test_search_quotes_the_passage_and_leads_to_its_section(browser, site):
         ]:
             page.get_by_role("searchbox").fill(query)
             page.keyboard.press("Enter")
-            link = page.locator(f"a[href^='notebooks/{chapter}.html#']")
+            link = page.locator(f"a[href^='notebooks/{game}.html#']")
             hits = page.locator("#search-results li", has=link)
             expect(hits.locator("p mark", has_text=marked).first).to_be_visible()
         heading = hits.last.locator("> a")
@@ -173,7 +173,7 @@ def test_the_index_holds_what_a_reader_reads():
     assert second["passages"] == [["d6 · 1/2"], ["Why.", "f"]]
 
 
-def test_print_has_proofs_in_place_and_solutions_at_the_end(browser, horse, tmp_path):
+def test_print_has_proofs_in_place_and_solutions_at_the_end(browser, chapter, tmp_path):
     def letters(text):
         return re.sub("[^a-z]", "", text.lower())
 
@@ -181,7 +181,7 @@ def test_print_has_proofs_in_place_and_solutions_at_the_end(browser, horse, tmp_
         plain = "e => [...e.querySelectorAll('p')].flatMap(p => [...p.childNodes]).map(n => n.data ?? '')"  # noqa: E501
         return max(map(letters, fold.evaluate(plain)), key=len, default="")
 
-    with visit(browser, *horse) as page:
+    with visit(browser, *chapter) as page:
         proofs = [longest_words(fold) for fold in page.locator(".proof").all()]
         solutions = [longest_words(fold) for fold in page.locator(".solution").all()]
         before = page.locator("main").inner_html()
@@ -189,12 +189,12 @@ def test_print_has_proofs_in_place_and_solutions_at_the_end(browser, horse, tmp_
         expect(page.locator("details[open], .solutions")).to_have_count(0)
         assert len(page.locator("main").inner_html()) == len(before)
     printed = run(need("pdftotext"), "-raw", "page.pdf", "-", cwd=tmp_path).stdout
-    chapter, end = printed.split("Solutions\n")
+    text, end = printed.split("Solutions\n")
     assert re.findall(r"Exercise (\d)\n", end) == [*"123456789"[: len(solutions)]]
     assert any(proofs) and any(solutions)
-    assert all(words in letters(chapter) for words in proofs)
+    assert all(words in letters(text) for words in proofs)
     for words in filter(None, solutions):
-        assert words in letters(end) and words not in letters(chapter)
+        assert words in letters(end) and words not in letters(text)
 
 
 def test_the_pdf_button_prints(browser, site):
@@ -209,9 +209,9 @@ def test_the_pdf_button_prints(browser, site):
 
 
 @pytest.mark.parametrize("clipboard", [True, False])
-def test_copying_says_so_and_keeps_the_focus(browser, horse, clipboard):
+def test_copying_says_so_and_keeps_the_focus(browser, chapter, clipboard):
     allowed = ["clipboard-read", "clipboard-write"]
-    with visit(browser, *horse, permissions=allowed, **PHONE) as page:
+    with visit(browser, *chapter, permissions=allowed, **PHONE) as page:
         page.evaluate("window.kept = navigator.clipboard")
         if not clipboard:  # as on a school's server without https
             page.evaluate("delete Navigator.prototype.clipboard")
@@ -227,12 +227,12 @@ def test_copying_says_so_and_keeps_the_focus(browser, horse, clipboard):
             assert copied.strip() == box.locator("pre").text_content().strip()
 
 
-def test_whatever_the_tab_key_reaches_has_a_ring(browser, horse):
+def test_whatever_the_tab_key_reaches_has_a_ring(browser, chapter):
     ring = """() => {
         const stop = document.activeElement, look = getComputedStyle(stop);
         return [stop.tagName, look.outlineStyle, parseInt(look.outlineWidth) >= 2];
     }"""
-    with visit(browser, *horse) as page:
+    with visit(browser, *chapter) as page:
         stops = set()
         for _ in range(40):
             page.keyboard.press("Tab")
@@ -266,7 +266,7 @@ def test_a_figure_opens_beside_a_page_that_is_a_file(browser, site):
                 "link", name="SVG"
             ).first.click()
         beside.value.wait_for_url("**/lead-chance*.svg")
-        assert page.url.endswith("lead.html")
+        assert "notebooks/lead.html" in page.url
 
 
 def test_a_figure_is_saved_from_a_served_page(browser, served):
@@ -282,7 +282,7 @@ def test_the_code_link_opens_the_fold(browser, site):
         expect(page.locator("details[open]")).to_contain_text('"dice-best-pick"')
 
 
-def test_standings_and_verdicts_differ_by_more_than_colour(browser, horse):
+def test_standings_and_verdicts_differ_by_more_than_colour(browser, chapter):
     late = """
         <blockquote><p><strong>Corollary (proved).</strong> <em>proved</em></p></blockquote>
         <blockquote><p><strong>Checked up to 9.</strong> <em>checked up to</em></p></blockquote>
@@ -290,7 +290,7 @@ def test_standings_and_verdicts_differ_by_more_than_colour(browser, horse):
         <p><span class="verdict holds">A</span> <span class="verdict slip">B</span>
         <span class="verdict fails">C</span></p>
         <table><tr><th><mark>1</mark></th><th>2</th></tr></table>"""  # noqa: E501
-    with visit(browser, *horse) as page:
+    with visit(browser, *chapter) as page:
         expect(page.locator("blockquote.proved").first).to_contain_text("Theorem")
         page.locator("main").evaluate(
             "(e, html) => { e.innerHTML = html; fairgames.typeset(e) }", late

@@ -81,6 +81,7 @@ def _with_fold_ids(page: str) -> str:
 
 
 def setup(app: Sphinx) -> None:
+    app.setup_extension("fairgames.press.marks")
     app.setup_extension("fairgames.press.search")
     app.connect("config-inited", configure)
     app.connect("html-page-context", dress, priority=900)
