@@ -53,9 +53,9 @@ def visit(browser, root, address, **options):
     assert not faults
 
 
-# Axe's time goes on the thousands of spans in formulas and listings, and on measuring the
-# contrast of text that is dressed alike. So each formula and listing is folded into one
-# piece while it runs, and contrast is measured once for each chain of tags and classes.
+# Axe's time goes on the thousands of spans in formulas and listings, and on text that
+# is dressed alike. So formulas and most listings lose their spans while it runs, and
+# contrast is measured once for each chain of tags and classes.
 _RUN_AXE = """async (rules) => {
     const fits = (box) => box.scrollWidth <= box.clientWidth;
     const formulas = [...document.querySelectorAll(".katex")]

@@ -4,9 +4,13 @@ import re
 
 import pytest
 from browsing import PHONE, check_reading, visit
+from nbformat import v4, write
 from playwright.sync_api import expect
-from support import CHAPTERS, PUBLISHED, fairgames, need, run
+from sphinx.cmd.build import main as sphinx_build
+from support import CHAPTERS, PUBLISHED, ROOT, fairgames, need, run
 
+from fairgames.press import standalone
+from fairgames.press.chapters import for_a_rerun
 from fairgames.press.scenes import SCENES
 from fairgames.press.search import sections_of
 
@@ -315,3 +319,26 @@ def test_without_javascript_the_book_reads_and_its_contents_open(browser, site):
         expect(page.locator("#fig-lead-paths img")).to_be_visible()
         page.get_by_role("button", name="Contents").click()
         expect(page.get_by_role("link", name="Gallery")).to_be_visible()
+
+
+def test_a_readers_own_chapter_has_no_drawing_whatever_its_name(tmp_path):
+    path = tmp_path / "dice.ipynb"
+    write(v4.new_notebook(cells=[v4.new_markdown_cell("# My dice")]), path)
+    chapter = for_a_rerun(path, {})
+    page = standalone.page(chapter.notebook, ROOT, chapter)
+    assert "My dice</h1>" in page and 'class="scene"' not in page
+
+
+def test_the_pdf_keeps_standings_verdicts_and_marks(tmp_path):
+    (tmp_path / "conf.py").write_text(
+        "extensions = ['myst_parser', 'fairgames.press.marks']; project = 'a'"
+    )
+    (tmp_path / "index.md").write_text(
+        "# A\n\n> **Theorem (proved).** A\n\n*Checked up to* 9, *conjectured*, *so* "
+        '<mark>1/2</mark> <span class="verdict fails">No.</span>\n\n<mark> alone'
+    )
+    assert sphinx_build(["-qb", "latex", str(tmp_path), str(tmp_path / "out")]) == 0
+    tex = (tmp_path / "out" / "a.tex").read_text()
+    signs = re.findall(r"checkmark|\\le\b|textbf\{\?|\{1/2\}|\\times", tex)
+    assert signs == ["checkmark", r"\le", "textbf{?", "{1/2}", r"\times"]
+    assert tex.count(r"\fcolorbox") == 5

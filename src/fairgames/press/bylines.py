@@ -27,6 +27,7 @@ def in_footer(
 ) -> None:
     if credit := added_by(book, app, name):
         holder = credit.author and f"{credit.year}, {credit.author}"
+        context["is_readers"] = True
         context["author"] = escape(credit.author)
         context["copyright"] = escape(". ".join(filter(None, [holder, credit.licence])))
 

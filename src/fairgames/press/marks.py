@@ -24,13 +24,13 @@ def _badge(sign: str, ground: str, ink: str) -> str:
 _BADGES = {
     "proved": _badge(r"$\checkmark$", "black", "white"),
     "checked": _badge(r"$\le$", "white", "black"),
-    "conjectured": _badge(r"\textbf{?}", "yellow", "black"),
+    "conjectured": _badge(r"\textbf{?}", "yellow!40", "black"),
 }
 _TAGS = {
-    "<mark>": r"{\fboxsep=2pt\fcolorbox{black}{yellow}{",
+    "<mark>": r"{\fboxsep=2pt\fcolorbox{black}{yellow!40}{",
     "</mark>": "}}",
     '<span class="verdict holds">': _BADGES["proved"],
-    '<span class="verdict slip">': _badge(r"\textbf{!}", "yellow", "black"),
+    '<span class="verdict slip">': _badge(r"\textbf{!}", "yellow!40", "black"),
     '<span class="verdict fails">': _badge(r"$\times$", "red", "white"),
 }
 

@@ -228,9 +228,9 @@ def scene(chapter: str) -> str:
     return f"<svg {frame}>{''.join(draw())}</svg>"
 
 
-def with_scene(page: str, chapter: str) -> str:
-    """A chapter's HTML, with its drawing under the title."""
-    return page.replace("</h1>", f"</h1>{scene(chapter)}", 1)
+def with_scene(page: str, name: str) -> str:
+    """The HTML of a page like "notebooks/horse", with a drawing under the title."""
+    return page.replace("</h1>", "</h1>" + scene(name.removeprefix("notebooks/")), 1)
 
 
 def with_cards(page: str) -> str:

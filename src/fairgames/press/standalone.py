@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from nbformat import NotebookNode
 from pygments import highlight
-from pygments.formatters import Html
+from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
 from ..chapter.citation import Citation
@@ -19,6 +19,7 @@ from .figure_files import Record
 from .media import Html, data_address
 from .outputs import markdown_to_html
 from .render import markdown
+from .scenes import with_scene
 from .source import ASSETS
 
 _TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
@@ -42,10 +43,11 @@ def page(
     footer = Citation(credit=chapter.run.credit).text
     if chapter.run.credit.is_ours:
         footer = f"A rerun of one chapter of: {footer}"
+        body = with_scene(body, chapter.run.page)
 
-    katex = (ASSETS / "katex" / "katex.min.css").read_text("utf-8")
     styles = [
-        re.sub(r"src:url\((fonts/[\w-]+\.woff2)\)[^}]*", _embedded_font, katex),
+        _with_fonts(ASSETS / "katex" / "katex.min.css"),
+        _with_fonts(ASSETS / "fonts" / "fonts.css"),
         *(path.read_text("utf-8") for path in sorted(ASSETS.glob("*.css"))),
         (source / "book" / "static" / "book.css").read_text("utf-8"),
     ]
@@ -53,7 +55,10 @@ def page(
         f"<script>{path.read_text('utf-8')}</script>"
         for path in [ASSETS / "katex" / "katex.min.js", *sorted(ASSETS.glob("*.js"))]
     ]
-    licence = (ASSETS / "katex" / "LICENSE").read_text("utf-8")
+    katex, fonts = (
+        (ASSETS / folder / "LICENSE").read_text("utf-8")
+        for folder in ("katex", "fonts")
+    )
     return f"""<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -62,7 +67,8 @@ def page(
 <style>{"".join(styles)}</style></head>
 <body class="alone"><main>{body}</main>
 <footer>{escape(footer)}</footer>
-<!-- Maths is typeset by KaTeX. {licence} -->
+<!-- Maths is typeset by KaTeX. {katex}
+The type is Source Serif and Source Sans. {fonts.replace("--", "")} -->
 {"".join(scripts)}</body></html>
 """
 
@@ -102,6 +108,9 @@ def _highlighted(code: str, language: str, attributes: str) -> str:
     return highlight(code, lexer, HtmlFormatter(nowrap=True))
 
 
-def _embedded_font(match: re.Match[str]) -> str:
-    data = base64.b64encode((ASSETS / "katex" / match[1]).read_bytes()).decode()
-    return f'src:url(data:font/woff2;base64,{data}) format("woff2")'
+def _with_fonts(sheet: Path) -> str:
+    def embedded(match: re.Match[str]) -> str:
+        data = base64.b64encode((sheet.parent / match[1]).read_bytes()).decode()
+        return f'src:url(data:font/woff2;base64,{data}) format("woff2")'
+
+    return re.sub(r"src: ?url\((.+?\.woff2)\)[^}]*", embedded, sheet.read_text("utf-8"))

@@ -43,7 +43,7 @@ def dress(app: Sphinx, name: str, template: str, context: dict, tree: Any) -> No
     context["menu"] = _menu(context)
     if tree:
         body = _with_fold_ids(with_cards(context["body"]))
-        context["body"] = with_scene(body, name.removeprefix("notebooks/"))
+        context["body"] = body if context.get("is_readers") else with_scene(body, name)
         parts = app.config.external_site_map.root.subtrees
         context["part"] = next((p.caption for p in parts if name in p.files()), "")
 
