@@ -31,7 +31,7 @@ def figures(site):
 def test_published_addresses_remain_and_new_ones_are_listed(site, pages):
     found = {
         path.relative_to(site).as_posix(): sorted(
-            tag["id"] for tag in page.select("[id^=fig-], [id^=theorem-]")
+            tag["id"] for tag in page.select("[id^=fig-], [id^=theorem-], [id^=claim-]")
         )
         for path, page in pages.items()
     }
