@@ -9,7 +9,13 @@ PACKAGED = PACKAGE / "source" if (PACKAGE / "source").is_dir() else PACKAGE.pare
 
 
 def book_file(name: str) -> Path:
-    """The path of a file in the `book` folder: of your copy, if you are inside one."""
+    """The path of the file `name` in the book folder: your copy's, if you are in one.
+
+    >>> book_file("example-class.csv").read_text().splitlines()[0]
+    'name,shoot,defend'
+    """
+    if not isinstance(name, str | Path):
+        raise ValueError(f'name = {name!r} is no file name. Give one like "a.csv".')
     yours = nearest_source() / "book" / name
     return yours if yours.exists() else PACKAGED / "book" / name
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import sympy
 
+from .arguments import need
 from .prose import fraction, say, table
 
 # A right answer misses a 95% interval for one seed in twenty, so that cannot be the
@@ -31,6 +32,13 @@ def compare(routes: Mapping[str, Any], simulated: Any = None) -> None:
     The exact routes were compared as exact numbers, and are equal.
     <BLANKLINE>
     """
+    need("a dict", routes=routes)
+    need("a number", **{f"routes[{name!r}]": x for name, x in routes.items()})
+    if not routes or not (simulated is None or hasattr(simulated, "games")):
+        raise ValueError(
+            "compare takes one or more routes, and as simulated one outcome's "
+            'estimate, such as simulate(rules, start, 1000)["Alice"].'
+        )
     for (name, value), (other, rival) in combinations(routes.items(), 2):
         if not _agree(value, rival):
             raise AssertionError(

@@ -11,6 +11,7 @@ from typing import Any
 
 import sympy
 
+from .arguments import as_list, need
 from .output import show
 
 Columns = Mapping[str, Iterable[Any]]
@@ -27,6 +28,7 @@ def download(name: str, data: Columns) -> None:
     Alice,6
     <BLANKLINE>
     """
+    need("text", name=name)
     file = as_csv(data)
     address = f"data:text/csv;base64,{base64.b64encode(file).decode()}"
     link = f'<a href="{address}" download="{escape(name)}">Save {escape(name)}</a>'
@@ -34,11 +36,19 @@ def download(name: str, data: Columns) -> None:
     show({"text/html": f"<p>{link}</p>", "text/plain": text})
 
 
+def as_columns(data: Columns) -> dict[str, list]:
+    """`data` with a list for each column. A dict stands for its keys."""
+    need("a dict", data=data)
+    return {
+        name: list(x) if isinstance(x, Mapping) else as_list(f"data[{name!r}]", x)
+        for name, x in data.items()
+    }
+
+
 def as_csv(data: Columns) -> bytes:
     """A column that holds fractions gets a twin, NAME_exact."""
     columns: dict[str, list] = {}
-    for name, given in data.items():
-        values = list(given)
+    for name, values in as_columns(data).items():
         decimals = {x: _decimal(x) for x in set(values)}
         columns[name] = [decimals[x] for x in values]
         if any(isinstance(x, sympy.Expr | Fraction) for x in decimals):

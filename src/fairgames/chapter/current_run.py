@@ -7,6 +7,7 @@ import sys
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from .arguments import need
 from .book_files import PACKAGED
 from .citation import BOOK, Citation, Credit, address, first_sentence
 from .prose import plain, say
@@ -51,7 +52,15 @@ current = Run.described()
 
 
 def begin(page: str, **parameters: Any) -> None:
-    """Set the notebook up, and record its checked parameters for page and figures."""
+    """Set up the notebook named `page`, and record its checked `parameters`.
+
+    Its figures and their citations then say which values they were computed with.
+
+    >>> begin("duel", sides=6)
+    Rerun with sides = 6.
+    <BLANKLINE>
+    """
+    need("text", page=page)
     # Exact answers outgrow the 4,300 digits that Python will print.
     sys.set_int_max_str_digits(0)
     use_style()

@@ -6,12 +6,17 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import Any, NamedTuple
 
+from .arguments import as_list, need
 from .output import in_script, show
 from .prose import percent
 
 
 class Bar(NamedTuple):
-    """A named chance, drawn as a bar."""
+    """A `chance` with its `name`, which a `Frame` draws as a bar of this `colour`.
+
+    >>> Bar("Alice wins", 0.55, ALICE).chance
+    0.55
+    """
 
     name: str
     chance: Any
@@ -20,7 +25,15 @@ class Bar(NamedTuple):
 
 @dataclass(frozen=True)
 class Frame:
-    """What an explorer shows at one setting of its sliders."""
+    """What an `Explorer` shows at one setting of its sliders.
+
+    It `says` a sentence above its `bars`. `paths` are lines to draw, each a colour and
+    a list of heights. `plays` are sample games in words, which the explorer's button
+    shows one at a time. `facts` are for a kind of explorer that plays the game.
+
+    >>> Frame("A coin is fair.", [Bar("Heads", 0.5, ALICE)]).says
+    'A coin is fair.'
+    """
 
     says: str
     bars: Sequence[Bar]
@@ -31,9 +44,16 @@ class Frame:
 
 @dataclass(frozen=True)
 class Explorer:
-    """`frames` has a Frame for each tuple of settings of the named `sliders`.
+    """Sliders for a web page, under a `prompt`. Give it to `figure` as `explorer`.
 
-    A `kind` other than "sliders" names a script that also plays the game.
+    `sliders` gives each slider's name and first setting, and `frames` has a `Frame` for
+    each tuple of settings. `button` labels the button that shows a frame's plays, and
+    `paths_show` describes its paths. A `kind` other than "sliders" names a script that
+    also plays the game.
+
+    >>> frames = {(f"d{n}",): Frame("", [Bar("A 1", 1 / n, ALICE)]) for n in (4, 6)}
+    >>> Explorer("Try another die.", {"Die": "d6"}, frames).data()["sliders"]
+    [('Die', 'd6')]
     """
 
     prompt: str
@@ -68,20 +88,27 @@ def guess(
     *,
     remark: Callable[[Any], str] | None = None,
 ) -> None:
-    """Ask for a guess, and hide the rest of the web page until it is made or skipped.
+    """Ask a `question`, and hide the rest of the web page until a guess or a skip.
 
     With no `options`, `answer` is a chance and a guess is a whole percentage. Otherwise
     `options` is a range of numbers or a list of names, and `answer` is one of them or a
     list of those that are right. `remark(option)` adds a sentence to the verdict. All
     text is plain. Nothing shows in Jupyter, in print or without scripts.
+
+    >>> guess("How often does Alice win?", 6 / 11)
+    >>> guess("Who has the edge?", "Alice", ["Alice", "Bob"])
     """
+    need("text", question=question)
     if options is None:
+        need("a number", answer=answer)
         if not 0 <= answer <= 1:
             raise ValueError(f"answer = {answer} is not a chance. Give options too.")
         options = range(101)
         names = [f"{points}%" for points in options]
         verdicts = [_against_chance(points, answer) for points in options]
     else:
+        if not isinstance(options, range):
+            options = as_list("options", options)
         right = answer if isinstance(answer, list) else [answer]
         if not right or any(one not in options for one in right):
             raise ValueError(f"answer = {answer!r} is not among the options. Add it.")

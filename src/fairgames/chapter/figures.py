@@ -14,8 +14,9 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from . import redraw
+from .arguments import need
 from .citation import Citation
-from .columns import Columns, as_csv
+from .columns import Columns, as_columns, as_csv
 from .current_run import current
 from .output import in_script, show
 from .prose import plain
@@ -62,6 +63,8 @@ def figure(
     Figure wins. Alice likes the d3.
     <BLANKLINE>
     """
+    need("text", id=id, caption=caption, alt=alt)
+    need("a dict", values=values or {})
     if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", id):
         raise ValueError(f'{id!r} is not a figure id. Give one like "dice-best-pick".')
     caption, alt = " ".join(caption.split()), " ".join(alt.split())
@@ -104,7 +107,7 @@ def _drawn(
     id: str, drawing: Any, data: Columns, values: dict[str, Any], about: str
 ) -> tuple[dict[str, bytes], Figure | None]:
     """The figure's data and script, and its picture if one can be drawn here."""
-    columns = {name: list(column) for name, column in data.items()}
+    columns = as_columns(data)
     files = {"csv": as_csv(columns)}
     if callable(drawing):
         text = [n for n, xs in columns.items() if any(isinstance(x, str) for x in xs)]

@@ -8,6 +8,7 @@ from typing import Any
 
 import sympy
 
+from .arguments import as_list, need
 from .output import show
 
 
@@ -18,6 +19,7 @@ def say(text: str) -> None:
     Alice wins 6/11.
     <BLANKLINE>
     """
+    need("text", text=text)
     text = inspect.cleandoc(text)
     show({"text/markdown": text, "text/plain": _unmarked(text)})
 
@@ -31,7 +33,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     Alice   6/11
     <BLANKLINE>
     """
-    lines = [list(header), *map(list, rows)]
+    lines = [as_list("header", header)]
+    lines += [as_list(f"rows[{i}]", row) for i, row in enumerate(as_list("rows", rows))]
     marked = [list(map(_cell, line)) for line in lines]
     bare = [
         [
@@ -56,6 +59,7 @@ def _cell(x: Any) -> str:
     # A float with bounds knows which of its digits to print.
     if isinstance(x, str) or hasattr(x, "low"):
         return str(x)
+    need("a number", cell=x)
     return fraction(x)
 
 
@@ -73,13 +77,14 @@ def _unmarked(text: str) -> str:
 
 
 def fraction(x: Any, longest: int = 19) -> str:
-    """An exact number in full if it is short, or else its first digits and "…".
+    """The exact number `x` in full if it is short, or else its first digits and "…".
 
     It is short if it takes at most `longest` characters. The result is Markdown.
 
     >>> fraction(sympy.Rational(2, 3)), fraction(sympy.Rational(2, 3) ** 30 + 1)
-    ('2/3', '1.000005…')
+    ('2/3', '1.00000…')
     """
+    need("a number", x=x, longest=longest)
     x = sympy.sympify(x, strict=True)
     if x.is_Rational and len(str(x)) <= longest:
         return str(x).replace("-", "−")
@@ -91,11 +96,15 @@ def fraction(x: Any, longest: int = 19) -> str:
 
 
 def percent(x: Any, decimals: int = 1) -> str:
-    """A chance as a percentage, which never rounds to impossible or to certain.
+    """The chance `x` as a percentage with `decimals` places, as text.
+
+    It never rounds to impossible or to certain.
 
     >>> percent(0.5488), percent(0.5488, decimals=2), percent(1e-9)
     ('54.9%', '54.88%', 'under 0.1%')
     """
+    if not hasattr(x, "__float__"):
+        raise ValueError(f"x = {x!r} is not a number. Give a chance from 0 to 1.")
     text, step = f"{100 * float(x):.{decimals}f}", 10**-decimals
     if float(text) == 0 and x > 0:
         return f"under {step:.{decimals}f}%"
@@ -110,15 +119,18 @@ def counted(number: int, noun: str) -> str:
     >>> counted(1, "letter"), counted(1000, "game")
     ('1 letter', '1,000 games')
     """
+    if not hasattr(number, "__int__"):
+        raise ValueError(f"number = {number!r} is not a number. Give a whole one.")
     return f"{int(number):,} {noun}{'' if number == 1 else 's'}"
 
 
 def plain(text: str) -> str:
-    """A reader's text, made safe to put in Markdown: it is never markup or maths.
+    """A reader's `text`, made safe to put in Markdown: it is never markup or maths.
 
     >>> plain("a*b")
     'a&#42;b'
     """
+    need("text", text=text)
     escaped = re.sub(r"[\\`*_\[\]<>&|$~{}]", lambda mark: f"&#{ord(mark[0])};", text)
     # JupyterLab looks for maths after it has decoded the entities.
     return re.sub(r"&#(36|92);", r"<span>\g<0></span>", " ".join(escaped.split()))

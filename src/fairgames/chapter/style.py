@@ -86,6 +86,8 @@ def label(
 ) -> None:
     """Write `text` beside the point (x, y), `dx` and `dy` printer's points away.
 
+    It goes on `axes`, in the given `colour`.
+
     >>> label(canvas(), "best", 0.5, 0.5, ALICE, dy=6)
     """
     axes.annotate(
@@ -102,7 +104,7 @@ def label(
 
 
 def reference(axes: Axes, y: Any, name: str, at: float = 1, above: bool = True) -> None:
-    """Draw a dashed level at `y`, with its `name` `above` or below it.
+    """Draw a dashed level on `axes` at `y`, with its `name` `above` or below it.
 
     The name stands `at` a fraction of the way across.
 

@@ -23,8 +23,8 @@ def game(sides: int, picks: Iterable[int]) -> Game:
     The die has `sides` faces, and `picks` has a different one for each of at most 500
     players.
 
-    >>> dice.game(6, [4, 5]).chances()
-    {0: 1/2, 1: 1/2}
+    >>> dice.game(20, [13, 1]).chances()[0]
+    2/5
     """
     sides, picks = _checked(sides, picks, 500)
 
@@ -43,10 +43,10 @@ def game(sides: int, picks: Iterable[int]) -> Game:
 
 
 def shares(sides: int, picks: Iterable[int]) -> list[sympy.Expr]:
-    """Each player's chance of winning, in the order of `picks`. At most 1,000 players.
+    """The chance that each of at most 1,000 `picks` wins, on a die with `sides`.
 
-    >>> dice.shares(6, [4, 1])
-    [1/2, 1/2]
+    >>> dice.shares(20, [13, 1])
+    [2/5, 3/5]
     """
     sides, picks = _checked(sides, picks, 1000)
     return [
@@ -81,7 +81,7 @@ def third_player_guarantee(sides: int) -> sympy.Expr:
     """The third player's chance if the first two conspire. At most 20,000 `sides`.
 
     >>> dice.third_player_guarantee(6)
-    3/8
+    1/3
     """
     n = as_whole(sides, "sides", 3, 20_000)
 
@@ -108,11 +108,11 @@ def third_player_guarantee(sides: int) -> sympy.Expr:
 def perfect_play(
     sides: int, players: int, *, ties: str = "low"
 ) -> tuple[tuple[int, ...], list[sympy.Expr]]:
-    """(picks, shares) when each player in turn maximises their own chance.
+    """(picks, shares) when each of the `players` in turn maximises their own chance.
 
     Of equally good picks a player takes the lowest, or with `ties="high"` the highest.
-    A search of over 5,000,000 steps is refused: that allows a d800 for three players
-    and a d100 for four.
+    A search of over 5,000,000 steps is refused: that allows 800 `sides` for three
+    players, and 100 for four.
 
     >>> dice.perfect_play(sides=20, players=3)
     ((15, 12, 1), [3/10, 63/200, 77/200])

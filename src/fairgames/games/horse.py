@@ -18,8 +18,8 @@ def game(make: Any, letters: int = 5) -> Game:
     A state is (who sets the shot, Alice's letters, Bob's letters). At most 200
     `letters`, or 100 if `make` is not a fraction.
 
-    >>> horse.game("1/2", letters=1).chances()
-    {'Bob': 2/5, 'Alice': 3/5}
+    >>> horse.game("1/2", letters=1).chances()["Alice"]
+    3/5
     """
     make = as_chance(make, "make", strict=True)
     letters = as_whole(letters, "letters", 1, 200 if make.is_Rational else 100)

@@ -18,8 +18,8 @@ def game(p: Any, head_start: int = 0, *, rounds: int) -> Game:
     She starts `head_start` ahead, and wins a round with the chance `p`. A state is
     (Alice's lead, rounds played).
 
-    >>> lead.game("2/3", rounds=3).chances()
-    {'Bob': 11/27, 'Alice': 16/27}
+    >>> lead.game("2/3", rounds=3).chances()["Bob"]
+    11/27
     """
     p = as_chance(p, "p")
     q, rounds = 1 - p, as_whole(rounds, "rounds", 0, 500)

@@ -19,7 +19,9 @@ SCORES = ("0.7", "0.9", "0.8", "0.8", "1", "0.9")
 
 
 class Standing(NamedTuple):
-    """One entrant's result. Entrants with equal `net_goals` share a `rank`.
+    """The result for `name`, who chose where to `shoot` and to `defend`.
+
+    Entrants with equal `net_goals` share a `rank`.
 
     >>> penalty.standings([("Otters", "top left", "top left")])[0]._asdict()
     {'name': 'Otters', 'net_goals': 0, 'rank': 1,
