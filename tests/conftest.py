@@ -1,5 +1,9 @@
+import os
+from pathlib import Path
+
 import pytest
 from browsing import browser, served  # noqa: F401
+from filelock import FileLock
 from hypothesis import settings
 from support import fairgames, has_tex
 
@@ -9,17 +13,19 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
-    """The whole book, built once, with its PDF if TeX is here."""
-    folder = tmp_path_factory.mktemp("server") / "sub-path"
-    pdf = ["--pdf"] if has_tex() else []
-    done = fairgames("build", "--to", folder, *pdf, cwd=folder.parent)
-    assert done.returncode == 0, done.stderr
+    """The whole book, with its PDF if TeX is here, built once for all the workers.
+
+    FAIRGAMES_SITE may name one that has just been built.
+    """
+    if built := os.environ.get("FAIRGAMES_SITE"):
+        return Path(built).resolve()
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
+    folder, errors = shared / "server" / "sub-path", shared / "site.errors"
+    with FileLock(shared / "site.lock"):
+        if not errors.exists():
+            pdf = ["--pdf"] * has_tex()
+            done = fairgames("build", "--to", folder, *pdf, cwd=shared)
+            errors.write_text(done.stderr, "utf-8")
+    assert folder.exists(), errors.read_text("utf-8")
     return folder
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    # One worker takes every test that needs the site, so that it is built only once.
-    for item in items:
-        if "site" in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("site"))

@@ -1,16 +1,39 @@
 import json
+import multiprocessing
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stderr, redirect_stdout
+from io import StringIO
 from pathlib import Path
+from subprocess import CompletedProcess
 
 import pytest
+from bs4 import BeautifulSoup
+from nbformat import v4, write
 
 ROOT = Path(__file__).parent.parent
 CHAPTERS = sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))
 PUBLISHED = json.loads((ROOT / "tests" / "published.json").read_text())
+
+_FORKS = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
+_FORKS.set_forkserver_preload(
+    [
+        "fairgames.press.command",
+        "fairgames.press.rerun",
+        "fairgames.press.in_page",
+        "pytest",
+        "bs4",
+        "matplotlib.figure",
+        "matplotlib.style",
+        "matplotlib.backends.backend_agg",
+        "papermill",
+    ]
+)
 
 
 def run(*command, cwd, **environment):
@@ -24,8 +47,38 @@ def run(*command, cwd, **environment):
     )
 
 
-def fairgames(*arguments, **options):
-    return run(sys.executable, "-m", "fairgames", *arguments, **options)
+def forked(function, *arguments):
+    """The call's result, from a new process that starts with its imports made."""
+    with ProcessPoolExecutor(1, _FORKS) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def fairgames(*arguments, cwd, **environment):
+    """The command, as `run` would give it, without two seconds of imports."""
+    given = {**os.environ, **{name: str(x) for name, x in environment.items()}}
+    return forked(_command, [str(part) for part in arguments], cwd, given)
+
+
+def _command(arguments, cwd, environment):
+    from fairgames.press.command import main
+
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(environment)
+    tempfile.tempdir = None
+    sys.argv = ["fairgames", *arguments]
+    with redirect_stdout(StringIO()) as out, redirect_stderr(StringIO()) as errors:
+        try:
+            status = main()
+        except SystemExit as stop:
+            status = stop.code
+    return CompletedProcess(arguments, status, out.getvalue(), errors.getvalue())
+
+
+def succeeds(*arguments, **options):
+    done = fairgames(*arguments, **options)
+    assert done.returncode == 0, done.stderr
+    return done
 
 
 def has_tex():
@@ -50,29 +103,59 @@ def snippets(page):
     return re.findall(r"(?ms)^```(\w+)\n(.*?)^```", (ROOT / page).read_text("utf-8"))
 
 
-def tiny_book(folder, *code):
-    """A copy of the book cut down to one chapter, `tiny`, to test the machinery."""
-    from nbformat import v4, write
+def soup(path):
+    return BeautifulSoup(path.read_text("utf-8"), "html.parser")
 
-    assert fairgames("copy", folder, cwd=folder.parent).returncode == 0
+
+def code(source, *tags):
+    return v4.new_code_cell(source, metadata={"tags": list(tags)})
+
+
+def text(source, *tags):
+    return v4.new_markdown_cell(source, metadata={"tags": list(tags)})
+
+
+def write_notebook(path, *cells, **metadata):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write(v4.new_notebook(cells=list(cells), metadata=metadata), path)
+    return path
+
+
+def edit(path, old, new):
+    before = path.read_text("utf-8")
+    assert old in before
+    path.write_text(before.replace(old, new), "utf-8")
+
+
+def tiny_book(folder, *more):
+    """A copy of the book cut down to one chapter, `tiny`, to test the machinery."""
+    succeeds("copy", folder, cwd=folder.parent)
     shutil.rmtree(folder / "notebooks")
-    (folder / "notebooks").mkdir()
-    (folder / "_toc.yml").write_text(
-        "format: jb-book\nroot: book/references\nchapters: [file: notebooks/tiny]\n"
+    (folder / "book" / "references.md").write_text(
+        "# References\n\nA. Source (1654).\n"
     )
-    setup = "from fairgames.press import *\nbegin('tiny', size=size)"
+    return shrink(folder, *more, root="book/references")
+
+
+def shrink(folder, *more, root="book/front"):
+    """Make the book in `folder` build nothing but a front page and `tiny`."""
+    if not (front := folder / f"{root}.md").exists():
+        front.write_text("# Front\n")
+    (folder / "_toc.yml").write_text(
+        f"format: jb-book\nroot: {root}\nchapters:\n- file: notebooks/tiny\n"
+    )
     plot = (
         "axes = canvas()\naxes.plot([0, int(size)])\n"
         "figure('tiny-line', axes, caption='Up.', alt='A line.', data={'y': [size]})"
     )
-    cells = [
-        v4.new_markdown_cell("# Tiny\n\n## A start"),
-        v4.new_code_cell("size = 1  # a size", metadata={"tags": ["parameters"]}),
-        v4.new_code_cell(setup, metadata={"tags": ["setup"]}),
-        v4.new_markdown_cell("## Under way"),
-        *map(v4.new_code_cell, (plot, *code)),
-    ]
-    kernel = {"name": "python3", "language": "python", "display_name": "Python 3"}
-    notebook = v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
-    write(notebook, folder / "notebooks" / "tiny.ipynb")
+    write_notebook(
+        folder / "notebooks" / "tiny.ipynb",
+        text("# Tiny\n\n## A start"),
+        code("size = 1  # a size", "parameters"),
+        code("from fairgames.press import *\nbegin('tiny', size=size)", "setup"),
+        text("## Under way"),
+        code(plot, "hide-input"),
+        *(code(cell) if isinstance(cell, str) else cell for cell in more),
+        kernelspec={"name": "python3", "language": "python", "display_name": "Python"},
+    )
     return folder

@@ -1,23 +1,41 @@
 import csv
 import json
+import os
+import re
 import signal
 import subprocess
 import sys
+import time
 
+import psutil
 import pytest
-from bs4 import BeautifulSoup
-from support import CHAPTERS, contents, fairgames, run, tiny_book
+from support import (
+    CHAPTERS,
+    code,
+    contents,
+    edit,
+    fairgames,
+    forked,
+    run,
+    soup,
+    succeeds,
+    text,
+    tiny_book,
+    write_notebook,
+)
 
 from fairgames import __version__
+from fairgames.press import execute
+from fairgames.press.chapters import for_the_site
+from fairgames.press.repository import launchers
 
 
 def test_help_and_version(tmp_path):
     assert fairgames("--version", cwd=tmp_path).stdout == f"fairgames {__version__}\n"
     for arguments in (["--help"], ["rerun", "--help"]):
-        text = fairgames(*arguments, cwd=tmp_path).stdout
-        assert (
-            all(f"\n  {name}\n" in text for name in CHAPTERS) and "letters = 5" in text
-        )
+        said = fairgames(*arguments, cwd=tmp_path).stdout
+        assert all(f"\n  {name}\n" in said for name in CHAPTERS)
+        assert "letters = 5: " in said
 
 
 @pytest.mark.parametrize(
@@ -31,6 +49,7 @@ def test_help_and_version(tmp_path):
         ("horse -p make 1.2", "make = 1.2 is not a chance."),
         ("lead -p p -1/2", "p = -1/2 is not a chance."),
         ("lead -p p 1 -p p 0", "p is set twice."),
+        ("absent.ipynb", "There is no file absent.ipynb."),
     ],
 )
 def test_a_mistake_gets_one_line_and_writes_nothing(tmp_path, arguments, message):
@@ -66,7 +85,7 @@ def test_a_class_contest_with_awkward_names_paths_and_kernels(tmp_path):
         *command, "-p", "entries", "élèves $1.csv", cwd=folder, JUPYTER_PATH=tmp_path
     )
     assert (done.returncode, done.stderr) == (0, "")
-    page = BeautifulSoup((folder / "penalty.html").read_text("utf-8"), "html.parser")
+    page = soup(folder / "penalty.html")
     standings = page.find("th", string="Rank").find_parent("table")
     assert [cell.text for cell in standings.select("td:nth-child(2)")] == names
     assert not standings.select("b, em, a, .math")
@@ -78,75 +97,94 @@ def test_a_class_contest_with_awkward_names_paths_and_kernels(tmp_path):
 
 
 def test_a_rerun_records_its_parameters_and_shares_a_folder(tmp_path):
-    book, out = tiny_book(tmp_path / "book"), tmp_path / "out"
-    assert (
-        fairgames(
-            "rerun", "lead", "-p", "p", "0,75", "--to", out, cwd=tmp_path
-        ).returncode
-        == 0
-    )
+    book, out, keys = tiny_book(tmp_path / "book"), tmp_path / "out", set()
+    succeeds("rerun", "lead", "-p", "p", "0,75", "--to", out, cwd=tmp_path)
     for size in (2, 3):
-        assert (
-            fairgames(
-                "rerun", "tiny", "-p", "size", size, "--to", out, cwd=book
-            ).returncode
-            == 0
-        )
-    index = {
-        figure["id"]: figure
-        for figure in json.loads((out / "figures/index.json").read_text())
-    }
-    assert index["tiny-line"]["parameters"] == {"size": "3"}
-    assert index["lead-paths"]["parameters"]["p"] == "3/4"
+        succeeds("rerun", "tiny", "-p", "size", size, "--to", out, cwd=book)
+        keys.add((out / "figures/tiny-line.bib").read_text().partition(",")[0])
+    assert len(keys) == 2
+    index = json.loads((out / "figures/index.json").read_text())
+    given = {figure["id"]: figure["parameters"] for figure in index}
+    assert given["tiny-line"] == {"size": 3} and given["lead-paths"]["p"] == "3/4"
     for kind in ("svg", "png", "pdf", "bib"):
-        assert (
-            b"Rerun of figure tiny-line with size = 3"
-            in (out / f"figures/tiny-line.{kind}").read_bytes()
-        )
-    assert "<!-- Rerun with size = 3 -->" in (out / "figures/tiny-line.svg").read_text()
-    page = BeautifulSoup((out / "lead.html").read_text("utf-8"), "html.parser")
-    assert "Rerun with p = 3/4" in page.main.text
+        data = (out / f"figures/tiny-line.{kind}").read_bytes()
+        assert b"Rerun of figure tiny-line with size = 3" in data
+    assert ">Rerun with size = 3<" in (out / "figures/tiny-line.svg").read_text()
+    assert "Rerun with p = 3/4" in soup(out / "lead.html").main.text
+    assert "Ryan McKenna. CC BY 4.0" in (out / "figures/lead-paths.bib").read_text()
 
 
-def test_a_failed_or_interrupted_rerun_leaves_earlier_results(tmp_path):
-    book = tiny_book(
-        tmp_path / "book",
-        "import time\ntime.sleep(600 * (size == '9'))\nassert size != '2'",
-        "import os\nif size == '3': os._exit(1)",
+@pytest.fixture
+def fragile(tmp_path):
+    """A book whose one notebook fails, dies or hangs, as its parameter says."""
+    book = tiny_book(tmp_path / "book")
+    write_notebook(
+        book / "notebooks/tiny.ipynb",
+        text("# Fragile"),
+        code("fault = 'none'", "parameters"),
+        code("import os, sys, time\nassert fault != 'fails'"),
+        code("if fault == 'dies': os._exit(1)\nif fault == 'exits': sys.exit()"),
+        code(
+            f"if fault == 'hangs': open({str(tmp_path / 'hung')!r}, 'w'), time.sleep(600)"
+        ),
     )
-    assert fairgames("rerun", "tiny", cwd=book).returncode == 0
-    before = contents(book)
+    return book
 
-    done = fairgames("rerun", "tiny", "-p", "size", 2, cwd=book)
-    assert done.returncode == 1 and "assert size != '2'" in done.stderr
-    done = fairgames("rerun", "tiny", "-p", "size", 3, cwd=book)
-    assert done.returncode == 1
-    assert done.stderr == "tiny.ipynb stopped: its kernel died.\n"
-    command = [sys.executable, "-m", "fairgames", "rerun", "tiny", "-p", "size", "9"]
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        with subprocess.Popen(
-            command,
-            cwd=book,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-            # A test run in a shell's background would hand down an ignored Ctrl-C.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        ) as process:
-            next(line for line in process.stdout if "Under way" in line)
-            process.send_signal(stop)
-            assert process.wait(60) == 130
-            assert "Traceback" not in process.stderr.read()
-    assert contents(book) == before
+
+def test_a_failed_rerun_leaves_earlier_results(fragile):
+    succeeds("rerun", "tiny", cwd=fragile)
+    before = contents(fragile)
+    for fault, message in [
+        ("fails", "failed at `assert fault != 'fails'`. AssertionError\n"),
+        ("dies", "stopped: its kernel died.\n"),
+        ("exits", "SystemExit\n"),
+    ]:
+        done = fairgames("rerun", "tiny", "-p", "fault", fault, cwd=fragile)
+        assert done.returncode == 1 and done.stderr.endswith(message)
+    assert contents(fragile) == before
+
+
+@pytest.mark.parametrize(
+    ("command", "stop", "moment"),
+    [
+        ("rerun tiny", signal.SIGINT, "kernel.json"),
+        ("rerun tiny", signal.SIGTERM, "hung"),
+        ("build", signal.SIGINT, "hung"),
+    ],
+)
+def test_an_interrupt_leaves_no_file_or_process(
+    tmp_path, fragile, command, stop, moment
+):
+    edit(fragile / "notebooks/tiny.ipynb", "'none'", "'hangs'")
+    before, scratch = contents(fragile), tmp_path / "scratch"
+    scratch.mkdir()
+    with psutil.Popen(
+        [sys.executable, "-m", "fairgames", *command.split()],
+        cwd=fragile,
+        env={**os.environ, "TMPDIR": str(scratch)},
+        stderr=subprocess.PIPE,
+        text=True,
+        # A test run in a shell's background would hand down an ignored Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while not any(tmp_path.rglob(moment)):
+            assert process.poll() is None
+            time.sleep(0.02)
+        family = process.children(recursive=True)
+        process.send_signal(stop)
+        assert process.wait(60) == 130
+        assert process.stderr.read().startswith("Interrupted.")
+    assert family and not psutil.wait_procs(family, 30)[1]
+    assert contents(fragile) == before and not list(scratch.iterdir())
 
 
 def test_a_users_files_are_never_replaced(tmp_path):
     for name in ("horse.ipynb", "_toc.yml", "index.html"):
         (tmp_path / name).write_text("mine")
     before = contents(tmp_path)
-    for command in ("rerun horse", "copy .", "build --to ."):
+    for command in ("rerun horse", "copy .", "build --to .", "new horse"):
         done = fairgames(*command.split(), cwd=tmp_path)
-        assert done.returncode == 1 and "is yours" in done.stderr
+        assert done.returncode == 1 and re.search("is yours|already", done.stderr)
     assert contents(tmp_path) == before
 
 
@@ -155,18 +193,23 @@ def test_builds_are_fresh_and_a_failed_one_replaces_nothing(tmp_path):
     answer = tmp_path / "answer.txt"
     book = tiny_book(tmp_path / "book", f"say(open({str(answer)!r}).read())")
     site = book / "_build" / "html"
-    plain = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+    plain = "import fairgames.press; from jupyter_book.cli.main import main; main()"
     site.mkdir(parents=True)
     (site / "CNAME").write_text("mine")
-    for text, command in [
-        ("First", plain),
-        ("Second", plain),
-        ("Third", [sys.executable, "-m", "fairgames"]),
-    ]:
-        answer.write_text(f"{text} answer")
-        done = run(*command, "build", *["."] * (command is plain), cwd=book)
-        assert done.returncode == 0, done.stderr
-        assert f"{text} answer" in (site / "notebooks/tiny.html").read_text("utf-8")
+    for word, id in [("First", "line"), ("Second", "slope"), ("Third", "rise")]:
+        answer.write_text(f"{word} answer")
+        if word == "Third":
+            succeeds("build", cwd=book)
+        else:
+            done = run(sys.executable, "-c", plain, "build", ".", cwd=book)
+            assert done.returncode == 0, done.stderr
+        assert f"{word} answer" in (site / "notebooks/tiny.html").read_text("utf-8")
+        assert [path.stem for path in site.glob("figures/*.png")] == [f"tiny-{id}"]
+        # Sphinx must not need a changed file, so its time is put back.
+        path, next_id = book / "notebooks/tiny.ipynb", {"line": "slope"}.get(id, "rise")
+        was = path.stat()
+        edit(path, f"tiny-{id}", f"tiny-{next_id}")
+        os.utime(path, ns=(was.st_atime_ns, was.st_mtime_ns))
     assert (site / "CNAME").read_text() == "mine"
 
     before = contents(site)
@@ -179,22 +222,50 @@ def test_builds_are_fresh_and_a_failed_one_replaces_nothing(tmp_path):
     assert contents(site) == before
 
 
-def test_the_two_addresses_reach_citations_and_buttons(tmp_path):
-    book = tiny_book(tmp_path / "book")
-    config = (book / "_config.yml").read_text()
-    config = config.replace('baseurl: ""', "baseurl: https://example.org/edge")
-    config = config.replace(' url: ""', " url: https://github.com/example/edge")
-    (book / "_config.yml").write_text(config)
-    done = fairgames("build", cwd=book)
-    assert done.returncode == 0, done.stderr
-    page = (book / "_build/html/notebooks/tiny.html").read_text("utf-8")
-    assert (
-        "colab.research.google.com/github/example/edge/blob/main/notebooks/tiny.ipynb"
-        in page
+def order_of_running(folder, cores):
+    """Who had started when each of three notebooks ended. The long two wait to meet."""
+    execute._cores = lambda: cores
+    meet = "while len(os.listdir('.')) < 5: time.sleep(0.01)"
+    group = []
+    for name, wait in [
+        ("short", ""),
+        ("long", meet),
+        ("longest", f"{meet}  # and more"),
+    ]:
+        source = f"import os, time\nopen('{name}', 'w')\n{wait}\n"
+        source += "print(*sorted(x for x in os.listdir('.') if '.' not in x), end='')"
+        path = write_notebook(folder / f"{name}.ipynb", code(source))
+        group.append(for_the_site(path, name, ""))
+    signal.alarm(120)  # if they ran in turn, the first would wait for ever
+    execute.execute(group)
+    return [chapter.notebook.cells[0].outputs[0].text for chapter in group]
+
+
+def test_notebooks_run_side_by_side_the_longest_first(tmp_path):
+    short, *others = forked(order_of_running, tmp_path, 2)
+    assert short == "long longest short" and "long longest" in others
+
+
+@pytest.mark.parametrize(
+    ("repository", "binder"),
+    [
+        ("https://github.com/example/book", "gh/example/book"),
+        ("https://gitlab.com/example/maths/book", "gl/example%2Fmaths%2Fbook"),
+        ("https://git.example.org/a/b", "git/https%3A%2F%2Fgit.example.org%2Fa%2Fb"),
+    ],
+)
+def test_only_the_services_that_can_open_a_repository_are_offered(repository, binder):
+    offered, path = (
+        launchers(repository, "main", "notebooks/a b.ipynb"),
+        "notebooks/a%20b.ipynb",
     )
-    assert "mybinder.org/v2/gh/example/edge/main" in page
-    bib = (book / "_build/html/figures/tiny-line.bib").read_text()
-    assert "https://example.org/edge/notebooks/tiny.html#fig-tiny-line" in bib
+    expected = {
+        "Binder": f"https://mybinder.org/v2/{binder}/main?urlpath=lab/tree/{path}"
+    }
+    if "github" in repository:
+        colab = "https://colab.research.google.com/github/example/book/blob/main"
+        expected["Colab"] = f"{colab}/{path}"
+    assert offered == expected
 
 
 def test_without_tex_the_pdf_says_what_to_install(tmp_path):

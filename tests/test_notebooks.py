@@ -1,51 +1,71 @@
-"""Every chapter, rerun through papermill over the range and edges of its parameters."""
+"""Every chapter: through papermill, and over the range and edges of its parameters."""
 
+import json
+import os
 import re
+import warnings
+from dataclasses import asdict
 
 import nbformat
+import papermill
 import pytest
-from support import CHAPTERS, PUBLISHED, ROOT
+from support import CHAPTERS, PUBLISHED, ROOT, forked
 
-from fairgames.press import figure_files, jobs, render
-from fairgames.press.execute import BadParameter, execute
-from fairgames.press.folders import Refusal
+from fairgames.chapter import figures
+from fairgames.chapter.current_run import RUN_VARIABLE
+from fairgames.press import in_page, parameters
+from fairgames.press.chapters import for_a_rerun, for_the_site, read
+from fairgames.press.figure_files import files_of
+from fairgames.press.render import figures_in, tags
+from fairgames.press.source import config_of
 
 NOTEBOOKS = sorted([*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("book/*.ipynb")])
 
-# Chapter, parameters, and words that the page must then hold.
-SWEEP = [
-    ("horse", {"letters": 3, "make": 0.9}, "climbs towards **46/81**"),
-    ("horse", {"letters": "1", "make": "0,5"}, "Alice wins 60.00%"),
-    ("horse", {"letters": 50, "make": "99.99%"}, "too long to simulate"),
-    ("horse", {"make": "1e-12"}, "too long to simulate"),
-    ("dice", {"sides": 6}, "pick **4**"),
-    ("dice", {"sides": 2}, "chance 1/2"),
-    ("dice", {"sides": 1000}, "pick **618**"),
-    ("lead", {"p": 0.4}, "his chance is 1,"),
-    ("lead", {"p": 0, "rounds": 1}, "takes him 1 round on"),
-    ("lead", {"p": "1/2", "head_start": 2, "rounds": 300}, "wait is infinite"),
-    ("lead", {"p": 1}, "Bob never leads"),
-    ("lead", {"p": "99%", "head_start": 50, "rounds": 10}, "nothing to simulate"),
-    ("penalty", {"scores": [1, 0.5]}, "chance **1/3**"),
-    ("penalty", {"scores": "0 0 0 0 0 0"}, "chance **0**"),
-    ("penalty", {"scores": "1;1;0,1;0;0;0"}, "chance **1/2**"),
-    ("penalty", {"scores": " ".join(["90%"] * 12)}, "chance **33/40**"),
-    ("horse-strategy", {"letters": 1, "shots": 0.3}, "sets the shot 3/10"),
-    ("horse-strategy", {"letters": 20, "shots": "1% 99%"}, "sets the shot 99/100"),
-    ("dice-rounding", {"sides": 2}, "no difference"),
-    ("dice-rounding", {"sides": 1000}, "the pick 618"),
-    ("dice-three", {"sides": 3}, "be sure of 2/9"),
-    ("dice-three", {"sides": 100}, "On a d100"),
-    ("your-game", {"serve": 0, "goal": 2, "sides": 2}, "roll until you win"),
-    ("your-game", {"serve": 1, "goal": 30, "sides": 6}, "roll until you win"),
-    ("fair", {"make": 0.01, "letters": 1, "sides": 2, "p": 0}, "on a d2"),
-    ("fair", {"make": 0.99, "letters": 50, "sides": 39, "p": 1}, "on a d39"),
-    ("fair", {"sides": 3, "p": "1/2"}, "Best limit: 1 round"),
-]
+# For each chapter: parameters, and words that the page then says, or must never say.
+SWEEPS = {
+    path.stem: json.loads(path.read_text("utf-8"))
+    for path in sorted(ROOT.glob("tests/sweeps/*.json"))
+}
+CASES = [(name, case) for name, cases in SWEEPS.items() for case in cases]
 
 
 def chapter(name):
     return ROOT / "notebooks" / f"{name}.ipynb"
+
+
+def reading(path, given, stop_after=None):
+    """Run the cells here, with no kernel, and give the page's words. Call it forked."""
+    said, names = [], in_page.new_namespace()
+
+    def receive(bundle, metadata):
+        caption = bundle.get(figures.FIGURE_TYPE, {}).get("caption", "")
+        said.append(bundle.get("text/markdown", caption))
+
+    def draw_once(picture, *about):
+        picture.draw_without_rendering()
+        return {"png": b""}
+
+    figures._images = draw_once
+    warnings.simplefilter("error")
+    warnings.filterwarnings(
+        "ignore", category=DeprecationWarning, module="(?!__main__)"
+    )
+    for number, cell in enumerate(for_a_rerun(path, given).notebook.cells):
+        if cell.cell_type == "code":
+            in_page.run_cell(cell.source, f"<cell {number}>", names, receive)
+        if stop_after in tags(cell):
+            break
+    return " ".join(said)
+
+
+def through_papermill(name, given):
+    site = config_of(ROOT)["html"]["baseurl"]
+    run = for_the_site(chapter(name), f"notebooks/{name}", site).run
+    os.environ.update(
+        {RUN_VARIABLE: json.dumps(asdict(run)), "OPENBLAS_NUM_THREADS": "1"}
+    )
+    done = papermill.execute_notebook(chapter(name), None, given, progress_bar=False)
+    return files_of(figures_in(done))
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
@@ -62,40 +82,44 @@ def test_stored_clean_and_readable_in_jupyterlab(path):
 
 
 @pytest.mark.parametrize("name", CHAPTERS)
-def test_published_parameters_remain_and_are_swept(name):
-    assert set(PUBLISHED["parameters"][name]) <= set(jobs.parameters_of(chapter(name)))
-    assert name in {swept for swept, *_ in SWEEP}
+def test_published_parameters_remain_and_each_is_swept(name):
+    defaults = parameters.of(read(chapter(name)))
+    assert set(PUBLISHED["parameters"][name]) == set(defaults)
+    assert set(papermill.inspect_notebook(chapter(name))) == set(defaults)
+    changed = {
+        parameter
+        for case in SWEEPS[name]
+        for parameter, value in case["parameters"].items()
+        if str(value) != defaults[parameter].default.strip("'\"")
+    }
+    assert changed == set(defaults)
 
 
 @pytest.mark.parametrize("name", CHAPTERS)
-def test_the_defaults_give_the_sites_figures_byte_for_byte(site, name):
-    figures = render.figures_in(execute(chapter(name), {}, site=""))
-    assert figures
-    for figure in figures:
-        for kind in figure["files"]:
-            path = site / "figures" / f"{figure['id']}.{kind}"
-            assert figure_files.file_of(figure, kind) == path.read_bytes(), path.name
+def test_papermill_gives_the_sites_figures_byte_for_byte(site, name):
+    # A chapter too large for the browser is not solved a second time at its full size.
+    about = read(chapter(name)).metadata.get("fairgames", {})
+    smaller = about.get("in_page", {}).get("parameters", {})
+    files = forked(through_papermill, name, smaller)
+    assert files
+    for path, data in files.items():
+        assert (site / path).exists()
+        assert smaller or (site / path).read_bytes() == data, path
 
 
 @pytest.mark.parametrize(
-    ("name", "parameters", "words"),
-    SWEEP,
-    ids=[f"{name} {values}" for name, values, _ in SWEEP],
+    ("name", "case"), CASES, ids=[f"{name} {x['parameters']}"[:70] for name, x in CASES]
 )
-def test_other_parameters(name, parameters, words):
-    notebook = execute(chapter(name), parameters)
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    said = [output.get("data", {}).get("text/markdown", "") for output in outputs]
-    said = " ".join(
-        said + [figure["caption"] for figure in render.figures_in(notebook)]
-    )
-    assert words in said
+def test_other_parameters(name, case, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    said = forked(reading, chapter(name), case["parameters"])
+    assert case["says"] and [x for x in case["says"] if x not in said] == []
+    assert [x for x in case.get("never", []) if x in said] == []
     assert not re.search(r"\b(nan|zoo|inf|None)\b", said)
-    assert not any("Warning" in output.get("text", "") for output in outputs)
 
 
 @pytest.mark.parametrize(
-    ("name", "parameters", "message"),
+    ("name", "given", "message"),
     [
         (
             "horse",
@@ -109,9 +133,9 @@ def test_other_parameters(name, parameters, words):
         ("penalty", {"entries": "absent.csv"}, "absent.csv"),
     ],
 )
-def test_a_bad_parameter_stops_at_the_top(name, parameters, message):
-    with pytest.raises(BadParameter, match=message):
-        execute(chapter(name), parameters)
+def test_a_bad_parameter_stops_at_the_top(name, given, message):
+    with pytest.raises(ValueError, match=message):
+        forked(reading, chapter(name), given, "setup")
 
 
 @pytest.mark.parametrize(
@@ -134,5 +158,5 @@ def test_a_slightly_wrong_formula_fails_its_notebook(tmp_path, right, wrong):
     [cell] = [cell for cell in notebook.cells if right in cell.source]
     cell.source = cell.source.replace(right, wrong)
     nbformat.write(notebook, tmp_path / "horse.ipynb")
-    with pytest.raises(Refusal, match="AssertionError"):
-        execute(tmp_path / "horse.ipynb", {})
+    with pytest.raises(AssertionError):
+        forked(reading, tmp_path / "horse.ipynb", {})

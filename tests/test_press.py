@@ -1,10 +1,8 @@
 import pytest
 import sympy as sp
-from support import contents
 
 from fairgames.chance.simulation import Estimate
 from fairgames.chapter import compare, fraction, percent
-from fairgames.press.folders import Refusal, publish
 
 HALF = sp.Rational(1, 2)
 
@@ -31,36 +29,3 @@ def test_numbers_are_never_rounded_into_falsehood():
     assert fraction(-HALF) == "−1/2"
     assert fraction(sp.Rational(2, 3) + tiny) == "0.6666666…"
     assert fraction(tiny) == "2.35898… × 10<sup>−29</sup>"
-
-
-def test_publishing_replaces_and_removes_only_its_own_files(tmp_path):
-    (tmp_path / "notes").write_text("mine")
-    publish({"a": b"1", "old/b": b"1", "edited": b"1"}, tmp_path, "job")
-    publish({"c": b"1"}, tmp_path, "other job")
-    (tmp_path / "edited").write_text("mine now")
-    publish({"a": b"2"}, tmp_path, "job")
-    found = contents(tmp_path)
-    del found[".fairgames.json"]
-    assert found == {"notes": b"mine", "a": b"2", "c": b"1", "edited": b"mine now"}
-
-
-@pytest.mark.parametrize("name", ["notes", "edited", "c", "notes/inside"])
-def test_one_clash_stops_the_whole_publication(tmp_path, name):
-    (tmp_path / "notes").write_text("mine")
-    publish({"a": b"1", "edited": b"1"}, tmp_path, "job")
-    publish({"c": b"1"}, tmp_path, "other job")
-    (tmp_path / "edited").write_text("mine now")
-    before = contents(tmp_path)
-    with pytest.raises(Refusal, match="Move it"):
-        publish({"a": b"2", name: b"2"}, tmp_path, "job")
-    assert contents(tmp_path) == before
-
-
-def test_a_ledger_of_format_1_is_read(tmp_path):
-    empty = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
-    (tmp_path / ".fairgames.json").write_text(
-        f'{{"format": 1, "files": {{"a": ["{empty}", "build"]}}}}'
-    )
-    (tmp_path / "a").touch()
-    publish({"a": b"new"}, tmp_path, "build")
-    assert (tmp_path / "a").read_bytes() == b"new"

@@ -1,26 +1,37 @@
 import csv
 import json
 import re
+import runpy
+import sys
+import zipfile
+from html import unescape
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
 import sympy as sp
 import yaml
-from bs4 import BeautifulSoup
+import matplotlib
+import nbformat
 from PIL import Image
-from support import CHAPTERS, PUBLISHED, ROOT, need, run
+from support import CHAPTERS, PUBLISHED, ROOT, contents, forked, need, run, soup
 
 from fairgames import __version__
+from fairgames.chapter.citation import Citation, Credit
+from fairgames.press.chapters import read
+from fairgames.press.portable import for_jupyter, linked
+from fairgames.press.source import WHEEL
+
+pytestmark = pytest.mark.xdist_group("pages")
 
 PDF = "who-has-the-edge.pdf"
+PINS = (ROOT / "requirements.txt").read_text()
 
 
 @pytest.fixture(scope="module")
 def pages(site):
     paths = [*site.glob("book/*.html"), *site.glob("notebooks/*.html")]
-    return {
-        path: BeautifulSoup(path.read_text("utf-8"), "html.parser") for path in paths
-    }
+    return {path: soup(path) for path in paths}
 
 
 @pytest.fixture(scope="module")
@@ -68,19 +79,29 @@ def test_every_figure_can_be_cited(site, pages, figures):
         assert list(figure) == ["id", "page", "caption", "parameters"]
         plate = pages[site / figure["page"]].find(id=f"fig-{id}")
         files = {
-            f"../figures/{id}.{kind}" for kind in ("svg", "pdf", "png", "csv", "bib")
+            f"../figures/{id}.{kind}"
+            for kind in ("svg", "pdf", "png", "csv", "py", "bib")
         }
         assert {a["href"] for a in plate("a")} == {f"#fig-{id}", f"#code-{id}", *files}
+        assert pages[site / figure["page"]].select_one(f".fold.code #code-{id}")
         assert len(plate.img["alt"]) > 40
+        assert plate.img["src"] == f"../figures/{id}.outlines.svg"
+        assert "<text" not in (site / f"figures/{id}.outlines.svg").read_text("utf-8")
+        assert "<text" in (site / f"figures/{id}.svg").read_text("utf-8")
         assert gallery.find("a", href=f"../{figure['page']}#fig-{id}")
 
-        citation = (
-            f"Figure {id}. In Who Has the Edge? Version {__version__}. CC BY 4.0."
+        source = nbformat.read((ROOT / figure["page"]).with_suffix(".ipynb"), 4)
+        who = source.metadata.get("fairgames", {}).get("puzzle")
+        point = plate.figcaption.strong.text
+        citation = plate.select_one(".citation").text
+        assert figure["caption"].startswith(point) and citation.startswith(
+            f"The fairgames contributors (2026). Figure {id}: {point} In Who Has the "
+            f"Edge? Version {__version__}. {f'Puzzle posed by {who}. ' * bool(who)}CC BY 4.0."
         )
-        assert citation in plate.text
-        for kind in ("svg", "pdf", "png"):
-            assert citation.encode() in (site / f"figures/{id}.{kind}").read_bytes()
+        assert citation in unescape((site / f"figures/{id}.svg").read_text("utf-8"))
+        assert citation in run(need("pdfinfo"), f"figures/{id}.pdf", cwd=site).stdout
         with Image.open(site / f"figures/{id}.png") as image:
+            assert image.info["Source"] == citation
             assert round(image.info["dpi"][0]) == 300
 
 
@@ -89,12 +110,36 @@ def test_data_has_exact_beside_decimal(site, figures):
     for figure in figures:
         with (site / f"figures/{figure['id']}.csv").open(encoding="utf-8-sig") as file:
             rows = list(csv.DictReader(file))
-        for name, exact in rows[len(rows) // 2].items():
-            if name.endswith("_exact") and exact:
-                decimal = rows[len(rows) // 2][name.removesuffix("_exact")]
-                assert float(decimal) == pytest.approx(float(sp.Rational(exact)))
-                compared += 1
-    assert compared > 30
+        for row in rows[:: len(rows) // 20 + 1]:
+            for name, exact in row.items():
+                if name.endswith("_exact") and exact:
+                    decimal = float(row[name.removesuffix("_exact")])
+                    assert decimal == pytest.approx(float(sp.S(exact)), 1e-11, 0)
+                    compared += 1
+    assert compared > 300
+
+
+def redraw(script):
+    """Run a figure's script where the package cannot be imported."""
+    sys.modules.update(
+        {x: None for x in sys.modules if x.startswith(("fairg", "sympy"))}
+    )
+    runpy.run_path(str(script))
+
+
+def test_every_figure_is_redrawn_by_its_script_from_the_zip(
+    site, pages, figures, tmp_path
+):
+    link = pages[site / "book/gallery.html"].select_one("a[href$='.zip']")
+    with zipfile.ZipFile(site / "book" / link["href"]) as archive:
+        archive.extractall(tmp_path)
+    folder = tmp_path / "figures"
+    assert contents(folder).keys() ^ contents(site / "figures").keys() == {"all.zip"}
+    for id in (figure["id"] for figure in figures):
+        forked(redraw, folder / f"{id}.py")
+        drawn, published = folder / f"{id}-redrawn.png", site / f"figures/{id}.png"
+        with Image.open(drawn) as one, Image.open(published) as other:
+            assert one.tobytes() == other.tobytes(), id
 
 
 def test_all_24_claims_have_a_verdict_and_a_link(site, pages):
@@ -108,42 +153,72 @@ def test_all_24_claims_have_a_verdict_and_a_link(site, pages):
 
 
 def test_downloads_are_the_notebooks_and_no_address_is_invented(site, pages):
+    config = yaml.safe_load((ROOT / "_config.yml").read_text())
     for name in CHAPTERS:
         source = f"notebooks/{name}.ipynb"
-        assert (site / "_sources" / source).read_bytes() == (ROOT / source).read_bytes()
-        assert pages[site / f"notebooks/{name}.html"].select(
-            ".dropdown-menu a[href$='.whl']"
-        )
-    config = yaml.safe_load((ROOT / "_config.yml").read_text())
-    has_url = "url" in (site / "figures/horse-make.bib").read_text()
+        address = config["html"]["baseurl"]
+        notebook = linked(read(ROOT / source), f"notebooks/{name}", ROOT, address)
+        assert read(site / "_sources" / source) == for_jupyter(notebook, address)
+        for download in (f"_sources/{source}", WHEEL):
+            assert pages[site / f"notebooks/{name}.html"].find(href=f"../{download}")
+    has_url = "url = " in (site / "figures/horse-make.bib").read_text()
     assert has_url == bool(config["html"]["baseurl"])
     has_colab = "colab" in str(pages[site / "notebooks/horse.html"])
     assert has_colab == bool(config["repository"]["url"])
 
 
-def test_the_readme_shows_the_current_figure_and_version(site):
-    def labels(path):
-        return re.findall("<!-- (.*) -->", path.read_text("utf-8"))
+def test_the_readme_shows_the_current_figure(site):
+    def drawing(path):
+        svg = path.read_text("utf-8")
+        if f"matplotlib=={matplotlib.__version__}\n" not in PINS:
+            return re.findall("<!-- (.*) -->", svg)  # only the labels stay the same
+        return svg.partition("</metadata>")[2]
 
-    name = "who-has-the-edge.svg"
-    assert labels(ROOT / "docs" / name) == labels(site / "figures" / name) != []
+    [shown] = re.findall(r'src="(docs/.*?)"', (ROOT / "README.md").read_text("utf-8"))
+    current = site / "figures" / f"{Path(shown).stem}.outlines.svg"
+    is_current = drawing(ROOT / shown) == drawing(current)
+    assert is_current and drawing(current), f"Copy {current.name} to {shown}."
+
+
+def test_the_version_is_the_same_everywhere():
     assert yaml.safe_load((ROOT / "CITATION.cff").read_text())["version"] == __version__
-
-
-def test_bibtex_accepts_every_entry(site, pages, tmp_path):
-    entries = [path.read_text() for path in site.glob("figures/*.bib")]
-    shown = [
-        pre.text
-        for pre in pages[site / "book/cite.html"].select(".highlight-bibtex pre")
-    ]
-    entries = {entry.strip() for entry in entries + shown}
-    (tmp_path / "all.bib").write_text("\n".join(entries))
-    (tmp_path / "all.aux").write_text(
-        "\\citation{*}\n\\bibstyle{plain}\n\\bibdata{all}\n"
+    text = "".join(
+        x.read_text("utf-8") for x in [ROOT / "README.md", *ROOT.glob("book/*.md")]
     )
-    done = run(need("bibtex"), "all", cwd=tmp_path)
-    assert done.returncode == 0 and "Warning" not in done.stdout, done.stdout
-    assert (tmp_path / "all.bbl").read_text().count("\\bibitem") == len(entries)
+    assert set(re.findall(r"fairgames-[\w.-]+\.whl", text)) == {WHEEL}
+
+
+@pytest.mark.parametrize("program", ["bibtex", "biber"])
+def test_tex_accepts_every_entry(site, pages, tmp_path, program):
+    entries = [path.read_text("utf-8") for path in site.glob("figures/*.bib")]
+    entries += [
+        x.text for x in pages[site / "book/cite.html"].select(".highlight-bibtex")
+    ]
+    awkward = r"50% of $1 & #2 is \ {x_1^2 ~ φ² ≤ −√5"
+    for key, author in [("rerun:a:1", ""), ("a:2", "Year 9, 10, and 11, of Zoë & Co.")]:
+        credit = Credit(author, awkward, year=2026)
+        entries.append(
+            Citation("Figure a", "https://example.org/a#b", awkward, credit).bibtex(key)
+        )
+    entries = {entry.strip() for entry in entries}
+    (tmp_path / "all.bib").write_text("\n".join(entries), "utf-8")
+    head, body, item = {
+        "bibtex": ("", r"\bibliographystyle{plain}\bibliography{all}", r"\bibitem"),
+        "biber": (
+            r"\usepackage{biblatex}\addbibresource{all.bib}",
+            r"\printbibliography",
+            r"\entry{",
+        ),
+    }[program]
+    (tmp_path / "paper.tex").write_text(
+        rf"\documentclass{{article}}{head}\begin{{document}}\nocite{{*}}{body}\end{{document}}"
+    )
+    latex = [need("pdflatex"), "-halt-on-error"]
+    for command in (latex, [need(program)], latex):
+        done = run(*command, "paper", cwd=tmp_path)
+        assert done.returncode == 0, done.stdout[-2000:]
+    assert not re.search("Warning--|WARN", (tmp_path / "paper.blg").read_text("utf-8"))
+    assert (tmp_path / "paper.bbl").read_text("utf-8").count(item) == len(entries)
 
 
 def test_the_pdf_is_whole_and_nothing_runs_off_the_page(site, pages, figures):

@@ -1,0 +1,173 @@
+"""A reader's notebook loses nothing on the way to the site, the rerun page or the PDF."""
+
+import base64
+import io
+import re
+
+import pytest
+from PIL import Image
+from support import code, edit, has_tex, need, run, soup, succeeds, text, tiny_book
+
+from fairgames.press.media import Html, Print
+from fairgames.press.outputs import as_markdown, markdown_to_html
+
+pytestmark = pytest.mark.xdist_group("outputs")
+
+SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="41" height="23"><rect width="9" height="9"/></svg>'  # noqa: E501
+TABLE = """
+class Table:
+    def _repr_html_(self):
+        return "<style>td {}</style><table>\\n\\n<tr><th>Face</th></tr><tr><td>*si" + "x*</td></tr></table>"
+Table()
+"""  # noqa: E501
+REMOVED = ["cell", "input", "output", "stdout", "stderr"]
+
+
+def png(width):
+    file = io.BytesIO()
+    Image.new("RGB", (width, 11), "red").save(file, "png")
+    return file.getvalue()
+
+
+def tagged(tag):
+    """A cell whose code, output and warning can each be told from the others."""
+    return code(
+        f"print('{tag}' + ' out')  # {tag} code\n"
+        f"print('{tag}' + ' err', file=sys.stderr)",
+        tag,
+    )
+
+
+@pytest.fixture(scope="module")
+def book(tmp_path_factory):
+    pasted = text("Pasted: ![board](attachment:image.png) and ![kept](kept.png)")
+    pasted.attachments = {
+        "image.png": {"image/png": base64.b64encode(png(37)).decode()}
+    }
+    folder = tiny_book(
+        tmp_path_factory.mktemp("outputs") / "book",
+        code("first_fold = 1", "hide-input"),
+        code("import sys, myrules\nprint(open('rolls.txt').read(), myrules.SIDES)"),
+        code(f"from IPython.display import SVG\ndisplay(SVG({SVG!r}))", "remove-input"),
+        code(TABLE, "remove-input"),
+        pasted,
+        "from tqdm import tqdm\nlist(tqdm(range(3)))\n"
+        "print('only', 12, 'rows read', file=sys.stderr)",
+        "print(book_file('example-class.csv').read_text())",
+        "open('../runs.log', 'a').write('ran\\n');",
+        "say('## A computed' + ' heading')",
+        code("1 / 0", "raises-exception"),
+        *(tagged(f"remove-{part}") for part in REMOVED),
+        *(tagged(f"hide-{part}") for part in REMOVED[:3]),
+        text("A removed paragraph.", "remove_cell"),
+    )
+    (folder / "notebooks/rolls.txt").write_text("3 1 4")
+    (folder / "notebooks/myrules.py").write_text("SIDES = 15")
+    (folder / "notebooks/kept.png").write_bytes(png(29))
+    (folder / "book/example-class.csv").write_text("Our own class")
+    edit(folder / "_config.yml", ' url: ""', " url: https://git.example.org/maths/book")
+    succeeds("build", *["--pdf"] * has_tex(), cwd=folder)
+    succeeds("rerun", "tiny", "--to", "out", cwd=folder)
+    return folder
+
+
+@pytest.fixture(params=["_build/html/notebooks/tiny.html", "out/tiny.html"])
+def page(book, request):
+    return soup(book / request.param).main
+
+
+@pytest.fixture
+def printed(book):
+    need("xelatex"), need("latexmk")
+    pdf = book / "_build/html/who-has-the-edge.pdf"
+    return [
+        run(need(program), *options, cwd=book).stdout
+        for program, *options in [("pdftotext", pdf, "-"), ("pdfimages", "-list", pdf)]
+    ]
+
+
+def check_words(words):
+    for shown in ("3 1 4 15", "*six*", "only 12 rows read", "Our own class"):
+        assert shown in words
+    assert "ZeroDivisionError" in words and "A computed heading" in words
+    assert not re.search(
+        r"it/s|object at|display\.SVG object|A removed paragraph", words
+    )
+    assert re.findall(r"remove-(\w+ (?:code|out|err))", words) == [
+        *("input out", "input err", "output code"),
+        *("stdout code", "stdout err", "stderr code", "stderr out"),
+    ]
+
+
+def test_a_page_shows_what_jupyter_does(page):
+    check_words(page.text)
+    assert page.select_one(".outputs td").text == "*six*"
+    sources = {image["alt"]: image["src"] for image in page("img")}
+    assert sources["board"].endswith(base64.b64encode(png(37)).decode())
+    assert sources["A picture drawn by the code"].startswith("data:image/svg+xml")
+    kept = (
+        "../_images/kept.png",
+        f"data:image/png;base64,{base64.b64encode(png(29)).decode()}",
+    )
+    assert sources["kept"] in kept
+
+
+def test_hide_tags_fold_their_parts(page):
+    folded = " ".join(fold.text for fold in page("details"))
+    assert re.findall(r"hide-(\w+ (?:code|out|err))", folded) == [
+        *("cell code", "cell out", "cell err", "input code", "output out", "output err")
+    ]
+    assert len(re.findall(r"hide-\w+ (code|out|err)", page.text)) == 9
+
+
+def test_each_cell_has_a_box_and_neighbours_share_a_fold(page):
+    boxes = [int(box["data-cell"]) for box in page.select("div.outputs")]
+    assert boxes == [n for n in range(1, 23) if n not in (3, 9, 15)]
+    assert "size = 1" in page.select_one("details.fold.parameters").text
+    assert page.select_one(".outputs[data-cell='4'] .plate a[href='#code-tiny-line']")
+    fold = page.find(id="code-tiny-line").find_parent("details")
+    assert "axes.plot" in fold.text and "first_fold" in fold.text
+
+
+def test_the_pdf_shows_it_too_from_the_sites_run(book, printed):
+    words, images = printed
+    check_words(words)
+    widths = {int(line.split()[3]) for line in images.splitlines()[2:]}
+    assert widths == {3 * 41, 37, 29}
+    assert (book / "runs.log").read_text() == "ran\n" * 2  # one build, and one rerun
+
+
+def test_a_repository_on_any_host_gets_its_buttons(book):
+    links = [a["href"] for a in soup(book / "_build/html/notebooks/tiny.html")("a")]
+    assert "https://git.example.org/maths/book" in links
+    assert any("mybinder.org/v2/git/" in link for link in links)
+    assert not any("colab" in link for link in links)
+
+
+def test_a_chapter_added_to_a_copy_is_not_credited_to_us(book):
+    site = book / "_build/html"
+    for path in [site / "notebooks/tiny.html", book / "out/tiny.html"]:
+        assert not re.search("fairgames contributors|CC BY", soup(path).body.text)
+    for path in [*site.glob("figures/tiny-line.*"), *book.glob("out/figures/tiny*")]:
+        assert not re.search(b"contributors|CC BY|Has the Edge", path.read_bytes())
+    assert "CC BY 4.0" in soup(site / "book/references.html").body.text
+
+
+@pytest.mark.parametrize(
+    ("data", "html"),
+    [
+        ({"text/latex": r"$\displaystyle x$"}, '<div class="math block">'),
+        ({"text/latex": r"\begin{aligned}x\end{aligned}"}, '<div class="math block">'),
+        ({"text/latex": "If $x$ or $y$"}, 'If <span class="math inline">x</span> or'),
+        ({"image/jpeg": "AAAA\n"}, 'src="data:image/jpeg;base64,AAAA"'),
+        ({"text/plain": "\x1b[1m```<b>"}, ">```&lt;b&gt;\n</code>"),
+    ],
+)
+def test_other_kinds_of_output(data, html):
+    [markdown] = as_markdown([{"data": data}], Html(""))
+    assert html in markdown_to_html(markdown)
+
+
+def test_what_only_a_script_reveals_is_not_printed():
+    data = {"text/html": "<div hidden>Guess</div>", "text/plain": ""}
+    assert not list(as_markdown([{"data": data}], Print("")))

@@ -1,0 +1,130 @@
+"""What readers made with the first release still works, and its results still stand."""
+
+import csv
+import hashlib
+import io
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+
+import pytest
+from support import PUBLISHED, ROOT, contents, edit, need, run, shrink, soup, succeeds
+
+pytestmark = pytest.mark.xdist_group("released")
+
+RELEASE = "f4c59ed"
+SITE = "https://example.org/edge/"
+# For each figure in the release's own build, `digest` of its exact columns.
+DIGESTS = json.loads((ROOT / "tests/released.json").read_text())
+
+
+def columns(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return {name: [x.strip() for x in xs] for name, *xs in zip(*csv.reader(file))}
+
+
+def digest(path):
+    exact = {name: xs for name, xs in columns(path).items() if name.endswith("_exact")}
+    return hashlib.sha256(json.dumps(exact).encode()).hexdigest()[:16]
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    """A folder in which the release made a `copy`, a `tiny` one, a `site` and a rerun."""
+    folder = tmp_path_factory.mktemp("released")
+    git = [need("git"), "-C", ROOT, "archive", RELEASE]
+    archive = subprocess.run(git, capture_output=True, check=True).stdout
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder / "release", filter="data")
+
+    def release(*arguments, cwd=folder):
+        path = folder / "release/src"
+        done = run(
+            sys.executable, "-m", "fairgames", *arguments, cwd=cwd, PYTHONPATH=path
+        )
+        assert done.returncode == 0, done.stderr
+
+    release("copy", "copy")
+    shutil.copytree(folder / "copy", folder / "tiny")
+    release("build", "--to", "../site", cwd=shrink(folder / "tiny"))
+    release("rerun", "tiny", "--to", "../rerun", cwd=folder / "tiny")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def rebuilt(made):
+    """The release's whole book, built by today's package over the release's site."""
+    assert (made / "site/figures/tiny-line.svg").exists()
+    edit(made / "copy/_config.yml", 'baseurl: ""', f"baseurl: {SITE}")
+    edit(made / "copy/_config.yml", ' url: ""', " url: https://github.com/a/edge.git")
+    succeeds("build", "--to", "../site", cwd=made / "copy")
+    return made / "site"
+
+
+def test_its_notebooks_run_and_its_site_is_updated(made, rebuilt):
+    assert not list(rebuilt.rglob("tiny*"))
+    published = json.loads((made / "release/tests/published.json").read_text())
+    for address, ids in published["pages"].items():
+        assert set(ids) <= {tag["id"] for tag in soup(rebuilt / address).select("[id]")}
+
+
+def test_its_rerun_is_updated(made):
+    succeeds("rerun", "tiny", "-p", "size", 7, "--to", "../rerun", cwd=made / "tiny")
+    assert "Rerun with size = 7" in soup(made / "rerun/tiny.html").text
+    [figure] = json.loads((made / "rerun/figures/index.json").read_text())
+    assert figure["parameters"] == {"size": 7}
+
+
+def test_its_copy_is_updated(made, tmp_path):
+    shutil.copytree(made / "copy", tmp_path / "copy")
+    (tmp_path / "copy/_config.yml").unlink()  # which another test edits
+    succeeds("copy", "copy", cwd=tmp_path)
+    assert contents(tmp_path / "copy/notebooks") == contents(ROOT / "notebooks") != {}
+
+
+def test_its_ids_addresses_and_parameters_remain(made):
+    then = json.loads((made / "release/tests/published.json").read_text())
+    for kind, lists in then.items():
+        for name, items in lists.items():
+            assert set(items) <= set(PUBLISHED[kind][name]), name
+
+
+@pytest.mark.parametrize("id", DIGESTS)
+def test_its_figures_have_the_data_that_they_had(site, rebuilt, id):
+    name = f"figures/{id}.csv"
+    assert digest(site / name) == DIGESTS[id]
+    # The rest may be seeded, so it is compared with a run on the same NumPy.
+    assert columns(site / name) == columns(rebuilt / name)
+
+
+def test_its_figures_stay_on_their_pages(site, rebuilt):
+    def places(folder):
+        index = json.loads((folder / "figures/index.json").read_text())
+        return {figure["id"]: figure["page"] for figure in index}
+
+    assert set(places(rebuilt)) == set(DIGESTS)
+    assert places(rebuilt).items() <= places(site).items()
+
+
+def test_with_a_sites_address_every_citation_resolves(rebuilt):
+    entries = [path.read_text("utf-8") for path in rebuilt.glob("figures/*.bib")]
+    entries += [
+        x.text for x in soup(rebuilt / "book/cite.html").select(".highlight-bibtex")
+    ]
+    assert len(entries) == len(DIGESTS) + 3
+    for entry in entries:
+        page, _, place = re.search(f"url = {{{SITE}(.*)}}", entry)[1].partition("#")
+        html = (rebuilt / (page or "index.html")).read_text("utf-8")
+        assert f'id="{place}"' in html or not page
+
+
+def test_with_a_repositorys_address_the_buttons_lead_to_its_files(rebuilt):
+    links = {a.get("href") for a in soup(rebuilt / "notebooks/horse.html")("a")}
+    assert links >= {
+        "https://github.com/a/edge",
+        "https://colab.research.google.com/github/a/edge/blob/main/notebooks/horse.ipynb",
+        "https://mybinder.org/v2/gh/a/edge/main?urlpath=lab/tree/notebooks/horse.ipynb",
+    }
