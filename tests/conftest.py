@@ -25,7 +25,7 @@ def site(tmp_path_factory):
     with FileLock(shared / "site.lock"):
         if not errors.exists():
             pdf = ["--pdf"] * has_tex()
-            done = fairgames("build", "--to", folder, *pdf, cwd=shared)
+            done = fairgames("build", "--live", "--to", folder, *pdf, cwd=shared)
             errors.write_text(done.stderr, "utf-8")
     assert folder.exists(), errors.read_text("utf-8")
     return folder

@@ -75,8 +75,9 @@ def _command(arguments, cwd, environment):
     return CompletedProcess(arguments, status, out.getvalue(), errors.getvalue())
 
 
-def succeeds(*arguments, **options):
-    done = fairgames(*arguments, **options)
+def succeeds(*arguments, cwd, **environment):
+    # With an empty cache, a build does not copy the browser's Python.
+    done = fairgames(*arguments, cwd=cwd, FAIRGAMES_CACHE=cwd / "none", **environment)
     assert done.returncode == 0, done.stderr
     return done
 

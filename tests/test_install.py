@@ -14,9 +14,13 @@ from urllib.error import URLError
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
-from support import ROOT, contents, run, snippets
+from support import ROOT, run, shrink, snippets
+
+from fairgames.press.source import BOOK_PARTS, files_under
 
 pytestmark = pytest.mark.install
+
+UV = sys.executable, "-m", "uv"
 
 
 class Reader:
@@ -25,13 +29,17 @@ class Reader:
     def __init__(self, tmp_path):
         self.home, self.folder = tmp_path / "env", tmp_path / "mon travail é"
         self.folder.mkdir()
-        subprocess.run([sys.executable, "-m", "venv", self.home], check=True)
+        subprocess.run(
+            [*UV, "venv", "--seed", "--python", sys.executable, self.home], check=True
+        )
         self.bin = self.home / ("Scripts" if os.name == "nt" else "bin")
         self.path = f"{self.bin}{os.pathsep}{os.environ['PATH']}"
 
-    def types(self, program, *arguments, **environment):
+    def types(self, program, *arguments, within=".", **environment):
         found = shutil.which(program, path=self.path) or self.folder / program
-        done = run(found, *arguments, cwd=self.folder, PATH=self.path, **environment)
+        done = run(
+            found, *arguments, cwd=self.folder / within, PATH=self.path, **environment
+        )
         assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
         return done.stdout
 
@@ -44,52 +52,74 @@ class Reader:
                 ]
             elif language == "text":
                 (self.folder / "class.csv").write_text(text)
-            else:
+            elif language == "sh":
                 for line in text.splitlines():
                     self._obeys(shlex.split(line, comments=True), environment)
 
     def _obeys(self, words, environment):
         if words[0] == "cd":
             self.folder /= words[1]
+            shrink(self.folder)  # the whole book would prove nothing more
         elif words[0] == "source":
             self.path = f"{(self.folder / words[1]).parent}{os.pathsep}{self.path}"
         elif words[:2] == ["jupyter", "lab"]:
-            self._opens_lab(words[2])
+            lab = "--no-browser", "--allow-root", "--ip=127.0.0.1"
+            address = f"api/contents/{os.path.basename(words[2])}?token=test"
+            assert b'"cells"' in self._served([*words, *lab], address)
+        elif words[:2] == ["fairgames", "serve"]:
+            assert b"<html" in self._served(words, "notebooks/tiny.html")
         else:
             self.types(*words, **environment)
 
-    def _opens_lab(self, notebook):
+    def _served(self, words, address):
         with socket.create_server(("127.0.0.1", 0)) as spare:
             port = spare.getsockname()[1]
-        options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
-        command = [self.bin / "jupyter", "lab", notebook, *options]
-        url = f"http://127.0.0.1:{port}/api/contents/{os.path.basename(notebook)}?token=test"
-        environment = {**os.environ, "JUPYTER_TOKEN": "test"}
-        with subprocess.Popen(command, cwd=self.folder, env=environment) as lab:
+        command = [shutil.which(words[0], path=self.path), *words[1:], f"--port={port}"]
+        environment = {**os.environ, "JUPYTER_TOKEN": "test", "BROWSER": "true"}
+        opener = build_opener(ProxyHandler({}))
+        with subprocess.Popen(command, cwd=self.folder, env=environment) as server:
             try:
                 for _ in range(120):
                     try:
-                        with build_opener(ProxyHandler({})).open(url) as reply:
-                            assert b'"cells"' in reply.read()
-                            return
+                        with opener.open(f"http://127.0.0.1:{port}/{address}") as reply:
+                            return reply.read()
                     except URLError:
                         time.sleep(0.5)
-                pytest.fail("JupyterLab did not serve the notebook.")
+                pytest.fail(f"{' '.join(words)} did not serve {address}.")
             finally:
-                lab.terminate()
+                server.terminate()
 
-    def uses_the_three_commands(self):
-        before = contents(self.home)
+    def installs(self, *what):
+        """With uv, which takes seconds. What a page tells a reader to type uses pip."""
+        self.types(*UV, "pip", "install", "--python", self.bin / "python", *what)
+
+    def has_the_whole_package(self):
+        """Then the installed book builds as the checkout's does, with no need to try."""
+        [package] = self.home.glob("**/site-packages/fairgames")
+        installed = files_under(package)
+        for name in self.types("git", "-C", ROOT, "ls-files").splitlines():
+            if name.startswith("src/"):
+                assert name.removeprefix("src/fairgames/") in installed
+            elif name.partition("/")[0] in BOOK_PARTS:
+                assert f"source/{name}" in installed
+
+    def uses_the_commands(self, whole_book=False):
+        def environment():
+            paths = (x for x in self.home.rglob("*") if "__pycache__" not in x.parts)
+            return {x: x.stat().st_mtime_ns for x in paths if x.is_file()}
+
+        before = environment()
         self.types("fairgames", "rerun", "penalty", "--to", "semaine 1")
         self.types("fairgames", "copy", "ma copie")
-        self.types("fairgames", "build")
-        for made in (
-            "semaine 1/penalty.html",
-            "ma copie/notebooks/lead.ipynb",
-            "_build/html/figures/horse-make.svg",
-        ):
-            assert (self.folder / made).exists()
-        assert contents(self.home) == before
+        assert (self.folder / "semaine 1/penalty.html").exists()
+        assert (self.folder / "ma copie/notebooks/lead.ipynb").exists()
+        if not whole_book:
+            shrink(self.folder / "ma copie")
+        place = "." if whole_book else "ma copie"
+        self.types("fairgames", "build", "--to", self.folder / "site", within=place)
+        figure = "horse-make" if whole_book else "tiny-line"
+        assert (self.folder / f"site/figures/{figure}.svg").exists()
+        assert environment() == before
 
 
 @pytest.fixture
@@ -97,63 +127,63 @@ def reader(tmp_path):
     return Reader(tmp_path)
 
 
-def test_a_wheel_then_the_sites_own_wheel_and_the_rerun_page(reader, tmp_path):
-    reader.types("pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
-    reader.types("pip", "install", *tmp_path.glob("*.whl"))
-    reader.uses_the_three_commands()
+def test_the_oldest_versions_allowed_build_the_whole_book(reader):
+    oldest = "--resolution", "lowest-direct"
+    reader.installs(*oldest, "-r", ROOT / "pyproject.toml", "--extra", "lab")
+    reader.installs("--no-deps", ROOT)
+    # That ipykernel is the one that Colab pins.
+    assert {"numpy==2.0.0", "ipykernel==6.17.1"} <= {
+        *reader.types("pip", "freeze").split()
+    }
+    reader.uses_the_commands(whole_book=True)
 
+
+def test_a_wheel_then_the_sites_own_wheel_and_the_manual(reader, tmp_path):
+    reader.types("pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
+    [wheel] = tmp_path.glob("*.whl")
+    reader.installs(wheel)
+    reader.has_the_whole_package()
+    reader.uses_the_commands()
+
+    reader.installs(f"{wheel}[lab]")
     reader.types("pip", "uninstall", "--yes", "fairgames")
-    shutil.copy(*reader.folder.glob("_build/html/*.whl"), reader.folder)
+    shutil.copy(*reader.folder.glob("site/*.whl"), reader.folder)
+    top = reader.folder
     reader.follows("book/rerun.md")
+    reader.has_the_whole_package()
     for made in (
-        "../week-1/horse.html",
-        "../contest/penalty.html",
-        "_build/html/index.html",
-        "lead-60.ipynb",
-        "dice-20.ipynb",
+        "week-1/horse.html",
+        "week-2/lead-answers.html",
+        "contest/penalty.html",
+        "my-page/figures/my-game-edge.bib",
+        "my-book/_build/html/index.html",
+        "my-book/lead-60.ipynb",
+        "my-book/dice-20.ipynb",
     ):
-        assert (reader.folder / made).exists()
+        assert (top / made).exists()
 
 
 def test_a_git_url(reader):
-    reader.types("pip", "install", f"git+{ROOT.as_uri()}")
-    reader.uses_the_three_commands()
-
-
-def test_the_oldest_versions_allowed(reader):
-    uv = [
-        sys.executable,
-        "-m",
-        "uv",
-        "pip",
-        "install",
-        "--python",
-        reader.bin / "python",
-    ]
-    reader.types(
-        *uv,
-        "--resolution",
-        "lowest-direct",
-        "--compile-bytecode",
-        "-r",
-        ROOT / "pyproject.toml",
-        "--extra",
-        "lab",
-    )
-    reader.types("pip", "install", "--no-deps", ROOT)
-    assert "numpy==2.0.0" in reader.types("pip", "freeze")
-    reader.uses_the_three_commands()
+    reader.types("pip", "install", "--no-deps", f"git+{ROOT.as_uri()}")
+    reader.installs("-r", ROOT / "pyproject.toml")
+    reader.has_the_whole_package()
+    reader.uses_the_commands()
 
 
 def test_the_readme(reader):
     reader.types("git", "clone", ROOT, ".")
-    # The README's "make test" is this suite, so here it runs just one quick file.
-    reader.follows("README.md", PYTEST_ADDOPTS="-k test_numbers")
-    assert (reader.folder / "_build/html/notebooks/horse.html").exists()
+    shrink(reader.folder)
+    # pip then has only to check the pins. Every run of CI begins with its full install.
+    reader.types(*UV, "venv", "--seed", "--python", sys.executable, ".venv")
+    reader.types(*UV, "pip", "install", "--python", ".venv", "-r", "requirements.txt")
+    # The README's "make test" is this suite, so here it runs just one quick test.
+    reader.follows("README.md", PYTEST_ADDOPTS="-k test_a_ledger_of_format_1")
+    for made in ("_build/html/notebooks/tiny.html", "week-1/horse.html"):
+        assert (reader.folder / made).exists()
 
 
 def test_the_citation_file_validates(reader):
-    reader.types("pip", "install", "cffconvert")
+    reader.installs("cffconvert")
     assert "valid" in reader.types(
         "cffconvert", "--validate", "-i", ROOT / "CITATION.cff"
     )

@@ -75,13 +75,12 @@ async def _execute(
 ) -> None:
     notebook, run = chapter.notebook, chapter.run
     environment = {RUN_VARIABLE: json.dumps(asdict(run), default=str)}
-    options = [] if run.credit.is_ours else FORMATS.copy()
-    if chapter.folder != chapter.path.parent:  # files there are not its modules
-        options.append("--InteractiveShellApp.ignore_cwd=True")
+    options = [] if run.credit.is_ours else FORMATS
+    place = chapter.folder, chapter.path.parent
     # On a busy machine, outputs that came late would be dropped.
     runner = NotebookClient(notebook, record_timing=False, iopub_timeout=3600)
     try:
-        async with kernels.start(chapter.folder, environment, options, fork) as client:
+        async with kernels.start(*place, environment, options, fork) as client:
             runner.kc = client
             for number, cell in enumerate(notebook.cells):
                 if cell.cell_type == "markdown":

@@ -30,7 +30,12 @@ def become_kernel(order: dict[str, Any]) -> None:
 
     # A kernel that knows its parent stops when that does.
     parent = [f"--IPKernelApp.parent_handle={os.getppid()}"] * (os.name == "posix")
-    IPKernelApp.launch_instance([*order["options"], *parent])
+    app = IPKernelApp.instance()
+    app.initialize([*order["options"], *parent])
+    # As in Jupyter: after the standard library, and before what is installed.
+    installed = (n for n, path in enumerate(sys.path) if path.endswith("-packages"))
+    sys.path.insert(next(installed, 0), order["modules"])
+    app.start()
 
 
 def fork_kernels() -> None:

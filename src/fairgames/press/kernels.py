@@ -14,7 +14,11 @@ import psutil
 from jupyter_client.asynchronous import AsyncKernelClient
 from nbclient.exceptions import DeadKernelError
 
-_OPTIONS = ["--log-level=CRITICAL", "--HistoryManager.enabled=False"]
+_OPTIONS = [
+    "--log-level=CRITICAL",
+    "--HistoryManager.enabled=False",
+    "--InteractiveShellApp.ignore_cwd=True",
+]
 
 
 class Client(AsyncKernelClient):
@@ -33,9 +37,17 @@ class Kernels(ExitStack):
 
     @asynccontextmanager
     async def start(
-        self, folder: Path, environment: dict[str, str], options: list[str], fork: bool
+        self,
+        folder: Path,
+        modules: Path,
+        environment: dict[str, str],
+        options: list[str],
+        fork: bool,
     ) -> AsyncIterator[Client]:
-        """A kernel that works in `folder`. With `fork`, its imports are ready made."""
+        """A kernel that works in `folder`, and can import from `modules`.
+
+        With `fork`, the imports that the book's chapters share are ready made.
+        """
         with ExitStack() as stack:
             scratch = stack.enter_context(
                 tempfile.TemporaryDirectory(
@@ -50,6 +62,7 @@ class Kernels(ExitStack):
             ports = Path(scratch, "kernel.json")
             order = {
                 "folder": str(folder),
+                "modules": str(modules),
                 "environment": {**environment, "TMPDIR": scratch},
                 "options": ["-f", str(ports), *_OPTIONS, *options],
             }
