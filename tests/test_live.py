@@ -6,6 +6,7 @@ import json
 import re
 from urllib.parse import urlencode
 
+import papermill
 import pytest
 from browsing import PHONE, check_reading, visit
 from bs4 import BeautifulSoup
@@ -13,7 +14,6 @@ from playwright.sync_api import expect
 from support import CHAPTERS, ROOT
 
 from fairgames.press.examples import statements_of
-from fairgames.press.execute import execute
 from fairgames.press.figure_files import file_of
 from fairgames.press.media import Html
 from fairgames.press.outputs import as_markdown, markdown_to_html
@@ -53,6 +53,13 @@ def seeded_cells(notebook):
                     yield number
 
 
+def by_papermill(name, values):
+    path = ROOT / f"notebooks/{name}.ipynb"
+    notebook = papermill.execute_notebook(path, None, values, progress_bar=False)
+    notebook.cells = [x for x in notebook.cells if "injected-parameters" not in tags(x)]
+    return notebook
+
+
 def exact_columns(text):
     columns = zip(*csv.reader(io.StringIO(text.lstrip("\ufeff"))))
     return [column for column in columns if column[0].endswith("_exact")]
@@ -66,7 +73,7 @@ def test_the_page_gives_what_papermill_gives(browser, served, site, name):
         for key, x in case["parameters"].items()
     }
     with visit(browser, served, f"notebooks/{name}.html?{urlencode(values)}") as page:
-        notebook = execute(ROOT / f"notebooks/{name}.ipynb", values)
+        notebook = by_papermill(name, values)
         finishes(page)
         slots = page.locator(".outputs").evaluate_all(
             "slots => slots.map(slot => [+slot.dataset.cell, slot.innerHTML])"

@@ -10,7 +10,6 @@ from contextlib import redirect_stderr, suppress
 from itertools import groupby
 from typing import Any
 
-from ..chapter.current_run import current
 from ..chapter.figures import FIGURE_TYPE
 from ..chapter.output import Bundle
 from . import parameters
@@ -33,7 +32,6 @@ def run(job: str, post: Callable[[str], None]) -> None:
     def send(message: Message) -> None:
         post(json.dumps(message))
 
-    current.__init__()  # type: ignore[misc]  # nothing is left over from the last run
     if "script" in order:
         send(_run_script(order["script"], send))
     else:

@@ -2,18 +2,24 @@
 const PACKAGES = "/packages";
 let python;
 
+// Pyodide fetches its standard library itself, and has to get that unpacked too.
+const plainFetch = fetch;
+self.fetch = async (address, options) => {
+  const reply = await plainFetch(address, options);
+  if (!reply.ok || !String(address).endsWith(".gzip")) return reply;
+  return new Response(reply.body.pipeThrough(new DecompressionStream("gzip")));
+};
+
 async function fetched(address, options) {
   const reply = await fetch(address, options);
   if (!reply.ok) throw new Error(`${address} gave ${reply.status}`);
-  if (!address.endsWith(".gzip")) return reply.arrayBuffer();
-  return new Response(reply.body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  return reply.arrayBuffer();
 }
 
 async function start(runtime) {
-  const loader = Promise.all([import(`${runtime}pyodide.mjs`), fetched(`${runtime}stdlib.gzip`)]);
   const [pyodide, pure, ...archives] = await Promise.all([
-    loader.then(([{ loadPyodide }, stdlib]) =>
-      loadPyodide({ indexURL: runtime, stdLibURL: URL.createObjectURL(new Blob([stdlib])) }),
+    import(`${runtime}pyodide.mjs`).then(({ loadPyodide }) =>
+      loadPyodide({ indexURL: runtime, stdLibURL: `${runtime}stdlib.gzip` }),
     ),
     fetched(`${runtime}pure.gzip`),
     fetched(`${runtime}native.gzip`),
