@@ -279,8 +279,8 @@
       cells[dive].insertAdjacentHTML("beforeend", KEEPER);
       cells[aim].insertAdjacentHTML("beforeend", BALL);
       goal.dataset.result = result;
-      const [shoots, dives] = shooting ? ["You shoot", "Bob dives"] : ["Alice shoots", "you dive"];
-      played.textContent = ` ${shoots} at ${regions[aim][0]}, and ${dives} to ${regions[dive][0]}. ${score()}`;
+      const [shooter, keeper] = shooting ? ["Your", "Bob's"] : ["Alice's", "Your"];
+      played.textContent = ` ${shooter} shot: ${regions[aim][0]}. ${keeper} dive: ${regions[dive][0]}. ${score()}`;
       played.prepend(Object.assign(document.createElement("strong"), { textContent: `${result}.` }));
     }
     take(first);
