@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: book pdf test test-install lint lab bench budgets
+.PHONY: book pdf serve test test-install lint lab bench budgets bench-page
 
 book: .venv/ready
 	$(BIN)/fairgames build --live
 
 pdf: .venv/ready
 	$(BIN)/fairgames build --live --pdf
+
+serve: .venv/ready
+	$(BIN)/fairgames serve
 
 test: .venv/ready
 	$(BIN)/python -m pytest -n 2 --dist loadgroup
@@ -29,6 +32,9 @@ bench: .venv/ready
 
 budgets: .venv/ready
 	$(BIN)/python benchmarks/budgets.py
+
+bench-page: book
+	$(BIN)/python benchmarks/in_page.py _build/html
 
 .venv/ready: requirements.txt pyproject.toml
 	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or later is needed. Try: make PYTHON=python3.11')"

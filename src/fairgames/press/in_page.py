@@ -6,7 +6,7 @@ import linecache
 import pprint
 import sys
 from collections.abc import Callable
-from contextlib import redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
 from ..chapter import output
@@ -37,7 +37,7 @@ def run_cell(
     """Run `source` as the file `name`, and hand each of its outputs to `receiver`.
 
     The value of a last expression is shown, or with `show_all` of every bare one.
-    Printed text arrives with the metadata {"stream": True}.
+    Printed text arrives with the metadata {"stream": "stdout"}, or "stderr".
     """
     # Tracebacks and figures' scripts read the source from here.
     linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
@@ -51,7 +51,7 @@ def run_cell(
     namespace["__show__"] = lambda value: None if value is None else display(value)
     before, output.receiver = output.receiver, receiver
     try:
-        with redirect_stdout(Printed()):
+        with redirect_stdout(_Printed("stdout")), redirect_stderr(_Printed("stderr")):
             exec(code, namespace)
     finally:
         output.receiver = before
@@ -65,7 +65,10 @@ def display(value: Any) -> None:
     output.show({"text/plain": pprint.pformat(value, sort_dicts=False), **bundle})
 
 
-class Printed(io.TextIOBase):
+class _Printed(io.TextIOBase):
+    def __init__(self, stream: str) -> None:
+        self.stream = stream
+
     def write(self, text: str) -> int:
-        output.show({"text/plain": text}, {"stream": True})
+        output.show({"text/plain": text}, {"stream": self.stream})
         return len(text)

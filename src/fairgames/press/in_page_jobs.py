@@ -5,8 +5,9 @@ import json
 import os
 import re
 import traceback
+import warnings
 from collections.abc import Callable, Iterator
-from contextlib import redirect_stderr, suppress
+from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
@@ -14,7 +15,7 @@ from ..chapter.figures import FIGURE_TYPE
 from ..chapter.output import Bundle
 from . import parameters
 from .figure_files import Record, file_of
-from .in_page import Printed, new_namespace, run_cell
+from .in_page import new_namespace, run_cell
 from .media import Html
 from .outputs import as_markdown, markdown_to_html
 
@@ -32,10 +33,11 @@ def run(job: str, post: Callable[[str], None]) -> None:
     def send(message: Message) -> None:
         post(json.dumps(message))
 
-    if "script" in order:
-        send(_run_script(order["script"], send))
-    else:
-        send(_run_chapter(send=send, **order))
+    with warnings.catch_warnings():  # or a warning would show in the first run only
+        if "script" in order:
+            send(_run_script(order["script"], send))
+        else:
+            send(_run_chapter(send=send, **order))
 
 
 def fingerprint(figure: Record) -> str:
@@ -56,8 +58,8 @@ def _run_chapter(
     outputs: list[Message] = []
 
     def receive(bundle: Bundle, metadata: dict[str, Any]) -> None:
-        if metadata.get("stream"):
-            outputs.append({"name": "stdout", "text": bundle["text/plain"]})
+        if stream := metadata.get("stream"):
+            outputs.append({"name": stream, "text": bundle["text/plain"]})
         else:
             outputs.append({"data": bundle, "metadata": metadata})
 
@@ -151,8 +153,7 @@ def _run_script(source: str, send: Send) -> Message:
 
     send({"progress": "Running…"})
     try:
-        with redirect_stderr(Printed()):
-            run_cell(source, SCRIPT, new_namespace(), receive, show_all=True)
+        run_cell(source, SCRIPT, new_namespace(), receive, show_all=True)
     except SystemExit:
         pass
     except BaseException as error:

@@ -19,6 +19,7 @@ from .wheel import wheel_files
 PLAYGROUND = "book/playground"
 TUTORIAL = "notebooks/your-game"
 _FOLD = '<details class="fold parameters">'
+_SLOT = '<div class="outputs" data-cell='
 _EDITOR = "<!-- playground -->"
 
 
@@ -41,7 +42,9 @@ class Live:
         if name in self.book.notebooks and _FOLD in body:
             scripts = ["runner", "chapter"]
             form = rendered("my-numbers.html", **self._chapter(name))
-            body = body.replace(_FOLD, form + _FOLD, 1)
+            # Above the set-up's own output, so that a run does not push the form down.
+            top = body.rindex(_SLOT, 0, body.index(_FOLD))
+            body = body[:top] + form + body[top:]
         elif _EDITOR in body:
             scripts = ["runner", "editor", "playground"]
             examples = [example._asdict() for example in self._examples()]
@@ -53,7 +56,7 @@ class Live:
                 target = f"{context['pathto'](PLAYGROUND)}#example={example.id}"
                 link = f'<a href="{target}">Open this example in the playground</a>'
                 body = re.sub(
-                    f'(?=<div class="outputs" data-cell="{example.last_cell}")',
+                    f'(?={_SLOT}"{example.last_cell}")',
                     f'<p class="to-playground">{link}</p>',
                     body,
                 )

@@ -32,7 +32,7 @@ document.addEventListener("DOMContentLoaded", () => {
     if (!publishedNodes.has(cell)) publishedNodes.set(cell, [...slot.childNodes]);
     for (const plate of slot.querySelectorAll(".plate")) unmark(plate);
     const nodes = run.outputs?.get(cell).flatMap((output) =>
-      output.figure ? figureNodes(output, run) : nodesOf(output, {}),
+      output.figure ? figureNodes(output, run) : nodesOf(output, { ADD_DATA_URI_TAGS: ["a"] }),
     );
     slot.replaceChildren(...(nodes ?? publishedNodes.get(cell)));
     slot.classList.remove("waiting");

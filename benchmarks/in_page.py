@@ -1,0 +1,70 @@
+"""Time "Run with my numbers" in Chromium: python benchmarks/in_page.py SITE [CHAPTER...]"""
+
+import json
+import shutil
+import sys
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+from run import markdown
+
+ROOT = Path(__file__).parent.parent
+
+# Seconds from the press to the first computed text, and to the end; and the longest
+# time for which the page could not answer.
+TIMED_RUN = """() => new Promise((finish, fail) => {
+  const form = document.getElementById("my-numbers"), started = performance.now();
+  const seconds = () => (performance.now() - started) / 1000;
+  let first, beat = 0, pause = 0;
+  setInterval(() => { pause = Math.max(pause, seconds() - beat); beat = seconds(); }, 10);
+  const watch = new MutationObserver((changes) => {
+    for (const { target } of changes) {
+      const text = target.matches(".outputs") && target.querySelector(":scope > p, table");
+      if (text && !text.textContent.startsWith("Rerun with")) first ??= seconds();
+    }
+    if (form.matches(".running")) return;
+    watch.disconnect();
+    const status = form.querySelector(".status").textContent;
+    status.startsWith("Done") ? finish([first, seconds(), pause]) : fail(status);
+  });
+  watch.observe(document.body, { childList: true, subtree: true });
+  form.requestSubmit();
+})"""
+
+
+class Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+
+def measure(playwright, address, chapter):
+    """A new browser runs the form as it comes, and then runs it with other values."""
+    print(chapter, file=sys.stderr)
+    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    page = browser.new_page()
+    page.goto(f"{address}/notebooks/{chapter}.html", wait_until="networkidle")
+    first, cold, pause = page.evaluate(TIMED_RUN)
+    [case, *_] = json.loads((ROOT / f"tests/sweeps/{chapter}.json").read_text("utf-8"))
+    for name, value in case["parameters"].items():
+        text = " ".join(map(str, value)) if isinstance(value, list) else str(value)
+        page.get_by_label(name, exact=True).fill(text)
+    _, other, _ = page.evaluate(TIMED_RUN)
+    page.get_by_role("button", name="Reset").click()
+    _, warm, _ = page.evaluate(TIMED_RUN)
+    browser.close()
+    return [chapter, *(f"{x:.1f}" for x in (first, cold, other, warm, pause))]
+
+
+if __name__ == "__main__":
+    site, *chapters = sys.argv[1:]
+    chapters = chapters or sorted(x.stem for x in ROOT.glob("notebooks/*.ipynb"))
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=site))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    with sync_playwright() as playwright:
+        address = f"http://127.0.0.1:{server.server_port}"
+        rows = [measure(playwright, address, chapter) for chapter in chapters]
+    header = ["Chapter", "First text, cold", "Whole, cold", "Other numbers, warm"]
+    print(markdown([*header, "Published numbers, warm", "Longest pause"], rows))
