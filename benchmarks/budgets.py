@@ -1,6 +1,7 @@
 """Time what a reader waits for: each job once, in a new process, start-up included."""
 
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -59,7 +60,8 @@ def write_entries(path, count):
 
 def report(folder):
     write_entries(folder / "100000.csv", 100_000)
-    commands = ["build", *(f"rerun {name}" for name in chapters())]
+    commands = ["build", *["build --pdf"] * bool(shutil.which("latexmk"))]
+    commands += [f"rerun {name}" for name in chapters()]
     commands.append("rerun penalty -p entries 100000.csv")
     for command in commands:
         yield watch(f"`{command}`", folder, "-m", "fairgames", *command.split())

@@ -87,11 +87,14 @@ def has_tex():
 
 
 def need(program):
-    """The path of `program`. Without it the test is skipped, except in the full CI."""
-    if path := shutil.which(program):
-        return path
+    """The path of `program`."""
+    return shutil.which(program) or lacking(f"{program} is not on PATH")
+
+
+def lacking(what):
+    """Skip the test, except in the full CI."""
     stop = pytest.fail if os.environ.get("FAIRGAMES_REQUIRE_TOOLS") else pytest.skip
-    stop(f"{program} is not on PATH")
+    stop(what)
 
 
 def contents(folder):

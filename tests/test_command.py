@@ -124,9 +124,7 @@ def fragile(tmp_path):
         code("fault = 'none'", "parameters"),
         code("import os, sys, time\nassert fault != 'fails'"),
         code("if fault == 'dies': os._exit(1)\nif fault == 'exits': sys.exit()"),
-        code(
-            f"if fault == 'hangs': open({str(tmp_path / 'hung')!r}, 'w'), time.sleep(600)"
-        ),
+        code("if fault == 'hangs': open('../../hung', 'w'), time.sleep(600)"),
     )
     return book
 

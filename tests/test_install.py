@@ -94,7 +94,7 @@ class Reader:
         self.types(*UV, "pip", "install", "--python", self.bin / "python", *what)
 
     def has_the_whole_package(self):
-        """Then the installed book builds as the checkout's does, with no need to try."""
+        """If so, the installed book builds as the checkout's does."""
         [package] = self.home.glob("**/site-packages/fairgames")
         installed = files_under(package)
         for name in self.types("git", "-C", ROOT, "ls-files").splitlines():

@@ -1,4 +1,4 @@
-"""A reader's notebook loses nothing on the way to the site, the rerun page or the PDF."""
+"""A reader's notebook loses nothing on its way to the site, a rerun or the PDF."""
 
 import base64
 import io
@@ -56,7 +56,7 @@ def book(tmp_path_factory):
         "print(book_file('example-class.csv').read_text())",
         "open('../runs.log', 'a').write('ran\\n');",
         "say('## A computed' + ' heading')",
-        code("1 / 0", "raises-exception"),
+        code("!echo\n__import__('warnings').warn('Low')\n1 / 0", "raises-exception"),
         *(tagged(f"remove-{part}") for part in REMOVED),
         *(tagged(f"hide-{part}") for part in REMOVED[:3]),
         text("A removed paragraph.", "remove_cell"),
@@ -89,6 +89,7 @@ def printed(book):
 def check_words(words):
     for shown in ("3 1 4 15", "*six*", "only 12 rows read", "Our own class"):
         assert shown in words
+    assert "UserWarning: Low" in words and "ipykernel" not in words
     assert "ZeroDivisionError" in words and "A computed heading" in words
     assert not re.search(
         r"it/s|object at|display\.SVG object|A removed paragraph", words
@@ -159,6 +160,7 @@ def test_a_chapter_added_to_a_copy_is_not_credited_to_us(book):
         ({"text/latex": r"$\displaystyle x$"}, '<div class="math block">'),
         ({"text/latex": r"\begin{aligned}x\end{aligned}"}, '<div class="math block">'),
         ({"text/latex": "If $x$ or $y$"}, 'If <span class="math inline">x</span> or'),
+        ({"text/markdown": r"\begin{align}x\end{align}"}, '<div class="math amsmath">'),
         ({"image/jpeg": "AAAA\n"}, 'src="data:image/jpeg;base64,AAAA"'),
         ({"text/plain": "\x1b[1m```<b>"}, ">```&lt;b&gt;\n</code>"),
     ],

@@ -45,7 +45,7 @@ def test_a_new_chapter_runs_as_it_is_and_carries_its_authors_name(tmp_path):
 def test_an_ordinary_notebook_gets_citable_plots_and_one_cell_of_values(tmp_path):
     write_notebook(
         tmp_path / "work" / "Coin tosses.ipynb",
-        text("# Tosses\n\n## Heads mount up"),
+        text("# Tosses\n\n[On](#Heads-mount-up)\n\n## Heads mount up"),
         code("n = 3  # how many, n >= 1\nrolls = None", "parameters"),
         code("import matplotlib.pyplot as plt\nplt.plot(range(n));"),
         code("print(n + 1, open(rolls).read())"),
@@ -56,6 +56,7 @@ def test_an_ordinary_notebook_gets_citable_plots_and_one_cell_of_values(tmp_path
 
     page = soup(tmp_path / "out/Coin tosses.html")
     assert "6 HTH" in page.main.text
+    assert page.select_one(page.find("a", string="On")["href"]).name == "h2"
     citation = page.select_one("#fig-coin-tosses-1 .citation").text
     assert re.match(
         r"Rerun of .* with n = 5.*: Heads mount up \(\d+\). In Tosses.$", citation

@@ -2,16 +2,24 @@
 
 import csv
 import hashlib
-import io
 import json
 import re
 import shutil
-import subprocess
 import sys
-import tarfile
 
 import pytest
-from support import PUBLISHED, ROOT, contents, edit, need, run, shrink, soup, succeeds
+from support import (
+    PUBLISHED,
+    ROOT,
+    contents,
+    edit,
+    lacking,
+    need,
+    run,
+    shrink,
+    soup,
+    succeeds,
+)
 
 pytestmark = pytest.mark.xdist_group("released")
 
@@ -33,12 +41,12 @@ def digest(path):
 
 @pytest.fixture(scope="module")
 def made(tmp_path_factory):
-    """A folder in which the release made a `copy`, a `tiny` one, a `site` and a rerun."""
+    """Where the release made a `copy`, a `tiny` one, a `site` and a `rerun`."""
     folder = tmp_path_factory.mktemp("released")
-    git = [need("git"), "-C", ROOT, "archive", RELEASE]
-    archive = subprocess.run(git, capture_output=True, check=True).stdout
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(folder / "release", filter="data")
+    archive = folder / "release.zip"
+    if run(need("git"), "archive", "-o", archive, RELEASE, cwd=ROOT).returncode:
+        lacking("git's history does not reach the first release")
+    shutil.unpack_archive(archive, folder / "release")
 
     def release(*arguments, cwd=folder):
         path = folder / "release/src"

@@ -8,11 +8,11 @@ from html import unescape
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import matplotlib
+import nbformat
 import pytest
 import sympy as sp
 import yaml
-import matplotlib
-import nbformat
 from PIL import Image
 from support import CHAPTERS, PUBLISHED, ROOT, contents, forked, need, run, soup
 
@@ -92,11 +92,12 @@ def test_every_figure_can_be_cited(site, pages, figures):
 
         source = nbformat.read((ROOT / figure["page"]).with_suffix(".ipynb"), 4)
         who = source.metadata.get("fairgames", {}).get("puzzle")
+        posed = f"Puzzle posed by {who}. " if who else ""
         point = plate.figcaption.strong.text
         citation = plate.select_one(".citation").text
         assert figure["caption"].startswith(point) and citation.startswith(
             f"The fairgames contributors (2026). Figure {id}: {point} In Who Has the "
-            f"Edge? Version {__version__}. {f'Puzzle posed by {who}. ' * bool(who)}CC BY 4.0."
+            f"Edge? Version {__version__}. {posed}CC BY 4.0."
         )
         assert citation in unescape((site / f"figures/{id}.svg").read_text("utf-8"))
         assert citation in run(need("pdfinfo"), f"figures/{id}.pdf", cwd=site).stdout

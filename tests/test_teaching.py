@@ -40,7 +40,7 @@ def test_a_handout_holds_no_solution_and_its_key_has_the_teachers_numbers(tmp_pa
     key = soup(out / "tiny-answers.html").main
     for words in ("size = 21", "Double the size", "to add", "secret sum is 42"):
         assert words in key.text
-    assert key.find(id="fig-secret") and "Under way" not in key.text
+    assert key.select_one("details[open] #fig-secret") and "Under way" not in key.text
     assert key.find("a", string="the rule")["href"] == "tiny.html#rule"
 
     handout = contents(out)

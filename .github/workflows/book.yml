@@ -21,9 +21,6 @@ jobs:
         run: git config --global --add safe.directory "*"
       - name: Lint, test, rerun the notebooks with papermill, and build
         run: bash .ci/run
-      - name: Add the PDF to the site
-        if: github.event_name == 'push'
-        run: make pdf
       - uses: actions/upload-pages-artifact@v5
         if: github.event_name == 'push'
         with:

@@ -9,7 +9,7 @@ from html import escape
 
 from ..chapter.prose import plain
 from .figure_files import Record, file_of, split_caption
-from .outputs import RAW_HTML, fenced, markdown_to_html
+from .outputs import RAW_HTML, fenced, fenced_code, markdown_to_html
 
 SVG = "image/svg+xml"
 _PIXELS = "image/png", "image/jpeg", "image/gif", "image/webp"
@@ -44,7 +44,7 @@ class Html:
 
     def code(self, source: str, figure_ids: list[str]) -> str:
         anchors = "".join(f'<div id="code-{id}"></div>\n\n' for id in figure_ids)
-        return anchors + fenced(source, "python")
+        return anchors + fenced_code(source)
 
     def outputs(self, cell: int, body: str) -> str:
         inside = f"\n\n{body}\n\n" if body else ""
@@ -129,7 +129,7 @@ class Print(Html):
         return ""
 
     def code(self, source: str, figure_ids: list[str]) -> str:
-        return fenced(source, "python")
+        return fenced_code(source)
 
     def outputs(self, cell: int, body: str) -> str:
         return body

@@ -5,12 +5,14 @@ The browser imports this too, so it needs no package but markdown-it and its plu
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from markdown_it import MarkdownIt
+from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from ..chapter.figures import CAPTION_MARK, FIGURE_TYPE
@@ -21,13 +23,15 @@ if TYPE_CHECKING:
 RAW_HTML = "{raw} html"  # a fence whose content goes into the page as it is
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _PROGRESS_BAR = re.compile(r"\r[^\r\n]*?\[\d+:\d\d[^\]\n]*\]")
+_CELL_FILE = re.compile(r"[^\r\n]*ipykernel_\d+.\d+\.py:\d+: ")  # begins a warning
 
 
 def markdown_to_html(
     text: str, highlight: Callable[[str, str, str], str] | None = None
 ) -> str:
     """HTML with its formulas marked `.math`, for page.js. HTML in `text` is kept."""
-    parser = MarkdownIt("commonmark", {"highlight": highlight}).enable("table")
+    parser = MarkdownIt("commonmark", {"highlight": highlight})
+    parser.enable(["table", "strikethrough"]).use(amsmath_plugin)
     parser.use(dollarmath_plugin, double_inline=True)
     parser.add_render_rule("table_open", lambda *_: '<div class="wide"><table>\n')
     parser.add_render_rule("table_close", lambda *_: "</table></div>\n")
@@ -53,11 +57,19 @@ def fenced(text: str, language: str) -> str:
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
+def fenced_code(source: str) -> str:
+    try:
+        ast.parse(source)
+    except SyntaxError:  # as at "!ls", which Sphinx would refuse to colour as Python
+        return fenced(source, "ipython3")
+    return fenced(source, "python")
+
+
 def _on_a_terminal(text: str, stream: str) -> str:
     """The lines that would be left in view, less any progress bars."""
     text = COLOUR_CODE.sub("", text).replace("\r\n", "\n")
     if stream == "stderr":
-        text = _PROGRESS_BAR.sub("\r", text)
+        text = _CELL_FILE.sub("", _PROGRESS_BAR.sub("\r", text))
     lines = (line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
     return "\n".join(line.rstrip() for line in lines).strip("\n")
 

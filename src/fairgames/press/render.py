@@ -16,7 +16,7 @@ from ..chapter.figures import FIGURE_TYPE
 from . import parameters
 from .figure_files import Record
 from .media import Html, Print
-from .outputs import as_markdown, fenced
+from .outputs import as_markdown, fenced, fenced_code
 
 Numbered = list[tuple[int, NotebookNode]]  # cells, with their places in the notebook
 
@@ -59,7 +59,7 @@ def markdown(notebook: NotebookNode, medium: Html) -> str:
         elif isinstance(medium, Print):
             # Unfolded at the top, they would give the answer away.
             given = [cell.source for cell in shown if "parameters" in tags(cell)]
-            ending += [fenced(f"# The parameters\n{x}", "python") for x in given]
+            ending += [fenced_code(f"# The parameters\n{x}") for x in given]
         elif shown:
             code = "\n\n".join(cell.source.strip() for cell in shown)
             ids = [id for cell in shown for id in _figure_ids(cell)]

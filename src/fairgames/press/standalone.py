@@ -37,6 +37,9 @@ def page(
     """`notebook` is the part of `chapter` to show: with `is_key`, its answers."""
     body = markdown_to_html(markdown(notebook, _Embedded("")), _highlighted)
     body = _with_pictures(body, chapter.path.parent)
+    body = re.sub(r"<(h[2-6])>(.*?)</", _with_jupyters_id, body)
+    if is_key:
+        body = body.replace('class="fold solution"', 'class="fold solution" open')
     body = _without_dead_links(body, f"{chapter.path.stem}.html" if is_key else "")
     title = heading_of(notebook) or chapter.run.credit.title
     title += " (a rerun)" if chapter.run.is_rerun else ""
@@ -88,12 +91,18 @@ def _with_pictures(body: str, folder: Path) -> str:
     return re.sub(r"""(<img\b[^>]*?\bsrc=["'])([^"':]+)(?=["'])""", embedded, body)
 
 
+def _with_jupyters_id(heading: re.Match[str]) -> str:
+    """So that a link to "#A-heading" works as it does in the notebook."""
+    id = re.sub("<.*?>", "", heading[2]).replace(" ", "-")
+    return f'<{heading[1]} id="{id}">{heading[2]}</'
+
+
 def _without_dead_links(body: str, handout: str) -> str:
     """Other notebooks do not travel with this page. An answer key's `handout` does."""
 
     def link(match: re.Match[str]) -> str:
         file, place, words = match.groups("")
-        if not file and f'id="{place[1:]}"' in body:
+        if not file and f'id="{unquote(place[1:])}"' in body:
             return match[0]
         if not file and handout:
             return f'<a href="{quote(handout)}{place}">{words}</a>'
@@ -104,7 +113,7 @@ def _without_dead_links(body: str, handout: str) -> str:
 
 
 def _highlighted(code: str, language: str, attributes: str) -> str:
-    lexer = get_lexer_by_name("python" if language == "python" else "text")
+    lexer = get_lexer_by_name("python" if "python" in language else "text")
     return highlight(code, lexer, HtmlFormatter(nowrap=True))
 
 
