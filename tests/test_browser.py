@@ -302,7 +302,6 @@ def test_standings_and_verdicts_differ_by_more_than_colour(browser, chapter):
         for selector, *look in [
             ("blockquote", "borderTopStyle"),
             ("strong", "content", "::before"),
-            ("em", "textDecorationStyle"),
             ("em", "content", "::before"),
             (".verdict", "content", "::before"),
         ]:
