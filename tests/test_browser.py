@@ -116,7 +116,7 @@ def test_the_choice_of_dark_is_kept(browser, served):
 def test_search_quotes_the_passage_and_leads_to_its_section(browser, site):
     with visit(browser, site.as_uri(), "book/cite.html") as page:
         page.get_by_role("link", name="Search").click()
-        page.wait_for_load_state()
+        page.wait_for_url("**/search.html")
         for query, game, marked in [
             ("10802", "horse", "10802"),
             ("2/3", "lead", "2/3"),
@@ -134,6 +134,7 @@ def test_search_quotes_the_passage_and_leads_to_its_section(browser, site):
             heading.get_attribute("href").split("#")[1],
         )
         heading.click()
+        page.wait_for_url(f"**#{section}")
         expect(page.locator(f"#{section} > :is(h1, h2, h3)")).to_contain_text(words)
         page.go_back()
         expect(page.get_by_role("searchbox")).to_have_value("Golden ratio")

@@ -17,9 +17,9 @@ from .source import ASSETS, PDF, PDF_VARIABLE, WHEEL
 
 # What the stock theme and its extensions would load, and our layout has no use for.
 _UNUSED = re.compile(
-    r"thebe|togglebutton|toggleHint|toggleOpen|design[-_.]|copybutton|clipboard\.min"
+    r"thebe|togglebutton|toggleHint|toggleOpen|copybutton|clipboard\.min"
     r"|pygments|mystnb|sphinx-book-theme|pydata|documentation_options|doctools"
-    r"|sphinx_highlight|window\.MathJax",
+    r"|sphinx_highlight|sphinx-design|design-tabs|design-style|window\.MathJax",
     re.IGNORECASE,
 )
 
