@@ -1,4 +1,7 @@
-"""Time "Run with my numbers" in Chromium: python benchmarks/in_page.py SITE [CHAPTER...]"""
+"""Time "Run with my numbers" in Chromium.
+
+python benchmarks/in_page.py SITE [CHAPTER ...]
+"""
 
 import json
 import shutil
@@ -19,10 +22,13 @@ TIMED_RUN = """() => new Promise((finish, fail) => {
   const form = document.getElementById("my-numbers"), started = performance.now();
   const seconds = () => (performance.now() - started) / 1000;
   let first, beat = 0, pause = 0;
-  setInterval(() => { pause = Math.max(pause, seconds() - beat); beat = seconds(); }, 10);
+  setInterval(() => {
+    pause = Math.max(pause, seconds() - beat);
+    beat = seconds();
+  }, 10);
   const watch = new MutationObserver((changes) => {
     for (const { target } of changes) {
-      const text = target.matches(".outputs") && target.querySelector(":scope > p, table");
+      const text = target.querySelector(":scope.outputs > :is(p, .wide)");
       if (text && !text.textContent.startsWith("Rerun with")) first ??= seconds();
     }
     if (form.matches(".running")) return;

@@ -164,7 +164,8 @@ def test_a_class_contest_never_leaves_the_browser(browser, served):
         drop = """bytes => {
             const dataTransfer = new DataTransfer();
             dataTransfer.items.add(new File([new Uint8Array(bytes)], "4 b.csv"));
-            document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
+            const drop = new DragEvent("drop", {dataTransfer, bubbles: true});
+            document.body.dispatchEvent(drop);
         }"""
         page.evaluate(drop, list("\n".join(rows).encode("utf-16")))
         expect(standings.locator("td:nth-child(2)")).to_have_text(

@@ -57,7 +57,7 @@ def test_results_errors_and_an_endless_loop(browser, served):
         expect(page.locator(".backdrop .keyword").first).to_have_text("import")
         check_reading(page)
 
-        faulty = "from fairgames import Game\ndef rules(s):\n    return 1 / s\nGame(rules, 0)"
+        faulty = "from fairgames import Game\ndef f(s):\n    return 1 / s\nGame(f, 0)"
         expect(runs(page, faulty)).to_contain_text("Line 3: return 1 / s")
         expect(page.locator(".backdrop .faulty")).to_contain_text("return 1 / s")
         expect(runs(page, "x = 1\nif x\n")).to_contain_text("Line 2: if x")
@@ -79,7 +79,8 @@ def test_code_from_a_link_waits_and_its_output_cannot_script_the_page(browser, s
     code = (
         f"from fairgames.chapter import say\nimport js, json\nsay({markup!r})\n"
         r"say(r'$\href{javascript:top.taken=1}{x}$')"
-        f"\njs.postMessage(js.JSON.parse(json.dumps({{'output': {{'html': {markup!r}}}}})))"
+        f"\nforged = json.dumps({{'output': {{'html': {markup!r}}}}})"
+        "\njs.postMessage(js.JSON.parse(forged))"
     )
     link = base64.urlsafe_b64encode(code.encode()).decode().rstrip("=")
     with visit(browser, served, f"{PAGE}#code={link}") as page:
