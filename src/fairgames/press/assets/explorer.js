@@ -13,8 +13,7 @@
     line.setAttribute("role", "status");
     return line;
   };
-  const counted = (number, noun) =>
-    `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+  const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
   const roll = (sides) => 1 + Math.floor(Math.random() * sides);
 
   // Controls
@@ -334,9 +333,9 @@
       addRadios(form, "Your guess", options, null, (option) => (chosen = option));
     }
     const buttons = add(form, "div", { className: "buttons" });
-    add(buttons, "button", { className: "action commit", textContent: "That is my guess" });
+    add(buttons, "button", { className: "action primary", textContent: "That is my guess" });
     addButton(buttons, "Skip, and read on", () => finish(null));
-    add(form, "p", { className: "waiting", textContent: "The rest of the chapter is hidden until then." });
+    add(form, "p", { className: "why-hidden", textContent: "The rest of the chapter is hidden until you do either." });
     const verdict = add(box, "p", { className: "verdict-on-guess", tabIndex: -1 });
     const again = addButton(box, "Hide the answer and guess", () => {
       ask(true);
