@@ -65,6 +65,9 @@ def test_every_link_inside_the_book_leads_somewhere(pages):
                 continue
             target = (path.parent / unquote(link.path)).resolve() if link.path else path
             assert target.exists(), (path.name, link.path)
+            if link.fragment.startswith("example="):
+                assert link.fragment.removeprefix("example=") in str(pages[target])
+                continue
             assert not link.fragment or pages[target].find(id=link.fragment), (
                 path.name,
                 link,
@@ -143,14 +146,15 @@ def test_every_figure_is_redrawn_by_its_script_from_the_zip(
             assert one.tobytes() == other.tobytes(), id
 
 
-def test_all_24_claims_have_a_verdict_and_a_link(site, pages):
-    page = pages[site / "book/claims.html"].article
-    names = [
-        tag.text for tag in page.find_all("strong", string=re.compile(r"^[HDLP]\d+\.$"))
-    ]
-    counts = {"H": 5, "D": 10, "L": 6, "P": 3}
-    assert names == [f"{game}{n + 1}." for game in counts for n in range(counts[game])]
-    assert len([item for item in page("li") if "Verdict" in item.text and item.a]) == 24
+def test_every_claim_has_an_anchor_a_verdict_and_a_link(site, pages):
+    claims = pages[site / "book/claims.html"].select("[id^=claim-]")
+    counts = {"H": 5, "D": 11, "L": 6, "P": 4}
+    names = [f"{game}{n + 1}." for game in counts for n in range(counts[game])]
+    assert [claim.strong.text for claim in claims] == names
+    for claim, verdict in zip(claims, claims[0].find_all_next(class_="verdict")):
+        assert verdict.find_previous(id=re.compile("^claim-")) is claim
+        assert verdict.find_parent("li").select("a[href*='notebooks/']"), claim["id"]
+    assert claims[-1].find_next(class_="verdict")
 
 
 def test_downloads_are_the_notebooks_and_no_address_is_invented(site, pages):

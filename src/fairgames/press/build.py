@@ -17,7 +17,12 @@ TEX_PACKAGES = (
     "texlive-xetex texlive-latex-extra texlive-fonts-recommended latexmk "
     "fonts-freefont-otf xindy tex-gyre"
 )
-_JUPYTER_BOOK = "import fairgames.press; from jupyter_book.cli.main import main; main()"
+# Sphinx keeps nearly all that it makes, so frequent searches for garbage are wasted.
+_JUPYTER_BOOK = """
+import gc; gc.set_threshold(200_000)
+import fairgames.press
+from jupyter_book.cli.main import main; main()
+"""
 
 
 def build(folder: Path, pdf: bool) -> None:

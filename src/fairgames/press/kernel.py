@@ -39,9 +39,11 @@ def become_kernel(order: dict[str, Any]) -> None:
 
 
 def fork_kernels() -> None:
+    gc.disable()
     for name in _SHARED.split():
         importlib.import_module(name)
     gc.freeze()
+    gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # leave no zombies
     for line in sys.stdin:
         if not os.fork():

@@ -18,7 +18,8 @@ _REFERENCES = "book/references"
 
 def linked(notebook: NotebookNode, page: str, source: Path, site: str) -> NotebookNode:
     """Its links to the book in `source` lead to `site`, or without one become text."""
-    notebook, cited = copy.deepcopy(notebook), False
+    notebook = copy.deepcopy(notebook)
+    cited = "fairgames" in notebook.metadata  # as each of our chapters has
     references = source / f"{_REFERENCES}.md"
 
     def relinked(text: str, start: str) -> str:
@@ -45,7 +46,7 @@ def linked(notebook: NotebookNode, page: str, source: Path, site: str) -> Notebo
         for output in cell.get("outputs", []):
             if "text/markdown" in (data := output.get("data", {})):
                 data["text/markdown"] = relinked(data["text/markdown"], page)
-    if cited:
+    if cited and references.is_file():
         text = relinked(references.read_text("utf-8"), _REFERENCES).partition("\n")[2]
         text = re.sub(r"(?m)^#", "##", text.strip())
         text = f'<a id="References"></a>\n\n## References\n\n{text}'

@@ -5,6 +5,7 @@ page opened from a file may load.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,8 @@ def sections_of(html: str, address: str) -> list[dict[str, Any]]:
 
     A passage is its text, and the id of the proof or solution that holds it, if any.
     """
+    # Most of a page's tags only colour its code, and parsing them would take seconds.
+    html = re.sub(r'<span class="\w{1,3}">([^<]*)</span>', r"\1", html)
     page = BeautifulSoup(html, "html.parser")
     for tag in page.select(_FURNITURE):
         tag.extract()
