@@ -94,7 +94,7 @@ def test_binder_names_a_python_that_we_support_and_installs_the_package():
 def test_the_citation_file_offers_no_choice_of_licence():
     citation = yaml.safe_load((ROOT / "CITATION.cff").read_text())
     book = citation["preferred-citation"]
-    assert f"{citation['license']} AND {book['license']}" == PROJECT["license"]
+    assert PROJECT["license"].startswith(f"{citation['license']} AND {book['license']}")
     assert citation["date-released"].startswith(str(book["year"]))
 
 

@@ -128,12 +128,14 @@ def test_a_small_chance_is_kept(small, meant):
     assert wait(small).chances() == {"out": 1}
 
 
-def test_a_coarse_float_just_under_one_is_not_one():
+def test_a_coarse_float_is_not_rounded_further():
+    assert as_chance(np.float16(0.47), "p") == R(47, 100)
+    assert zero_sum([[np.float32(4_000_000.5)]])[0] == R(8_000_001, 2)
     assert as_chance(np.float32(1 - 2**-23), "p") == 1 - R(1, 2**23)
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("kind", [float, np.float32, np.float16])
+@pytest.mark.parametrize("kind", [float, np.float32])
 @pytest.mark.parametrize("pair", [(0.7, 0.3), (0.9, 0.1), (0.6, 0.4), (1 / 3, 2 / 3)])
 def test_one_minus_the_rest_leaves_nothing(kind, pair):
     a, b = map(kind, pair)

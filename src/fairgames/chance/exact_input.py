@@ -30,6 +30,8 @@ def exact(value: Any) -> sympy.Expr | None:
         return None if value.is_Matrix else _from_expression(value)
     if isinstance(value, Rational) and not isinstance(value, bool):
         return sympy.Rational(int(value.numerator), int(value.denominator))
+    if isinstance(value, np.float16) and value.view(np.uint16) % 1024:
+        return _from_text(str(value))  # not a power of 2, and too coarse to guess at
     if isinstance(value, float | np.floating) and np.isfinite(value):
         return _from_float(value.as_integer_ratio(), _precision(value).nmant)
     if isinstance(value, str | Decimal):
@@ -95,8 +97,8 @@ def _from_float(ratio: tuple, bits: int) -> sympy.Expr:
     if x.p.bit_length() <= 53:  # a wider type may only be holding a plain float
         bits = min(bits, 52)
     meant = _meant(abs(x), fmpq(1, 2**bits))
-    if bits < 52 and meant == 1 and abs(x) < 1:
-        meant = abs(x)  # in a coarse type, the last step below 1 is no small matter
+    if bits < 52 and meant.q == 1 and not meant == 1 < abs(x):
+        meant = abs(x)  # in a coarse type, a step from a whole number is no small one
     return sympy.Rational(int(meant.p) * (-1 if x < 0 else 1), int(meant.q))
 
 

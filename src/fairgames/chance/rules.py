@@ -13,6 +13,9 @@ class End:
     """The game is over, with this `outcome`: any hashable value, such as a name.
 
     Rules return it for a finished state, or use it in place of a next state.
+
+    >>> Game(lambda _: [(0.5, End("heads")), (0.5, End("tails"))], "toss").chances()
+    {'heads': 1/2, 'tails': 1/2}
     """
 
     outcome: Hashable
@@ -24,6 +27,10 @@ class Choice:
 
     A lone player maximises the chance of `End(player)`. Each of two players maximises
     that chance minus the other's, so any other ending, or none, is a draw.
+
+    >>> shots = {"left": [(0.7, End("Ann")), (0.3, End("miss"))], "wide": End("miss")}
+    >>> Game(lambda _: Choice("Ann", shots), "kick").best_play()
+    {'kick': 'left'}
     """
 
     player: Hashable
