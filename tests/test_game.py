@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from IPython.core.formatters import DisplayFormatter
 
 from fairgames import NEVER, Choice, End, Game
-from fairgames.chance import dense, elimination, progress
+from fairgames.chance import progress
 from fairgames.chance.estimate import Estimate
 
 p, q = sp.symbols("p q")
@@ -152,33 +152,6 @@ def test_a_deep_chain_and_its_long_answer():
     )
 
 
-@pytest.mark.parametrize("quick", [dense.ONE_SECOND, 0], ids=["here", "in a worker"])
-def test_the_matrix_solve(monkeypatch, quick):
-    monkeypatch.setattr(elimination, "CROWDED", 10**6)
-    length = grid(6).mean_length()
-    monkeypatch.setattr(elimination, "CROWDED", 6)
-    monkeypatch.setattr(dense, "ONE_SECOND", quick)
-    assert grid(6).chances()[True] == sp.Rational(1, 4)
-    assert grid(6).mean_length() == length
-
-
-def test_an_interrupt_ends_the_matrix_worker(monkeypatch):
-    workers, start = [], dense.subprocess.Popen
-
-    def interrupt():
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(dense, "ONE_SECOND", 0)
-    monkeypatch.setattr(
-        dense.subprocess,
-        "Popen",
-        lambda *a, **k: workers.append(start(*a, **k)) or workers[0],
-    )
-    with pytest.raises(KeyboardInterrupt):
-        dense.solve_together({}, interrupt)
-    assert workers[0].wait() != 0
-
-
 def test_only_slow_work_shows_progress(monkeypatch, capsys):
     grid(3).chances()
     assert capsys.readouterr().err == ""
@@ -231,7 +204,7 @@ def lazily_broken(state):
 )
 def test_faulty_rules_name_the_state_and_the_fix(rules, message):
     with pytest.raises(ValueError, match=message) as refusal:
-        Game(rules, (3, 2))
+        Game(rules, (3, 2)).chances()
     assert "state (3, 2)" in str(refusal.value)
 
 

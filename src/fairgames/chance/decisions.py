@@ -1,7 +1,7 @@
 """Exact best play, for one player or two who take turns.
 
-A state's value is what the first player expects: +1 for their win, -1 for the other's,
-0 for any other end and for play that never ends. Values are right if and only if
+A state's value is the mean payoff, which the first player wants high and the second
+low. Play that never ends pays 0. Values are right if and only if
 
 1. no player has a move that is worth more than the state, and
 2. no player who is behind can hold play up for ever with moves that lose nothing.
@@ -12,9 +12,10 @@ Floats guess a policy. It is then evaluated exactly, and mended until both hold.
 from collections import defaultdict
 from collections.abc import Collection
 
-from .elimination import Row, components, state_values
+from .elimination import STUCK, Chain, Row
 from .fields import Field, Number
-from .progress import progress
+from .paths import components
+from .progress import Bar
 
 Options = dict[int, list[int]]  # for each state, the moves under consideration
 
@@ -32,25 +33,28 @@ class BestPlay:
         payoffs: Row,
         field: Field,
         one: Number,
+        bar: Bar,
     ) -> None:
         self.moves, self.sides, self.field, self.one = moves, sides, field, one
-        self.zero = one - one
+        self.zero, self.bar = one - one, bar
         self.values = dict(payoffs)
         self.guesses = {end: self._float(value) for end, value in payoffs.items()}
         self.policy: dict[int, int] = {}
         self.best: Options = {}  # the moves that lose nothing
 
         successors = {s: [t for row in rows for t in row] for s, rows in moves.items()}
-        with progress("Finding best play", len(moves)) as bar:
-            for group in components(successors, moves):
-                self._guess(group)
-                while self._mend(group):
-                    bar.update(0)
-                bar.update(len(group))
+        for group in components(successors, moves):
+            self._guess(group)
+            while self._mend(group):
+                bar.tick()
+            bar.update(len(self.best) - bar.n)
         self._break_ties()
 
     def _float(self, x: Number) -> float:
-        return float(x if hasattr(x, "__float__") else self.field.give(x))
+        try:
+            return float(x if hasattr(x, "__float__") else self.field.give(x))
+        except OverflowError:
+            return 0.0
 
     def _guess(self, group: list[int]) -> None:
         """Value iteration in floats."""
@@ -65,6 +69,7 @@ class BestPlay:
         }
         for sweep in range(SWEEPS):
             change = 0.0
+            self.bar.tick()
             # Back and forth, so that news of an end crosses a long chain either way.
             for state, rows in reversed(rough.items()) if sweep % 2 else rough.items():
                 worth = [sum([p * guesses[t] for t, p in row]) for row in rows]
@@ -107,7 +112,9 @@ class BestPlay:
                     row[after] = p
                 else:
                     row[PAYOFF] = row.get(PAYOFF, self.zero) + p * self.values[after]
-        self.values.update(state_values(rows, {PAYOFF: self.one}, self.one))
+        values = {PAYOFF: self.one, STUCK: self.zero}
+        Chain(rows, self.one).evaluate(group, values, self.bar)
+        self.values.update(values)
 
     def _gains(self, state: int) -> list[int]:
         """For each move, whether its chooser would gain (1), lose (-1) or neither."""
@@ -149,6 +156,7 @@ class BestPlay:
         open_moves: Options = defaultdict(list)
         frontier = [state for state in leading_to if state not in options]
         while frontier:
+            self.bar.tick()
             steps = {step for after in frontier for step in leading_to[after]}
             frontier = []
             for state, move in sorted(steps):

@@ -7,14 +7,14 @@ forwards for the chance of each end, backwards for the value of each state.
 """
 
 import heapq
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 import flint
-from tqdm import tqdm
 
-from .dense import solve_together
 from .fields import Number
-from .progress import progress
+from .lifting import Knot, knot
+from .paths import components
+from .progress import Bar
 
 Row = dict[int, Number]
 
@@ -22,87 +22,65 @@ STUCK = -1  # the end of play that never ends
 CLOCK = -2  # a row may add 1 to this "end", which then counts the moves
 
 FEW = 4  # in a component this small, the order of elimination does not matter
-CROWDED = 24  # once every state has this many neighbours, a matrix is faster,
-LARGEST_MATRIX = 4000  # if it fits in memory
+CROWDED = 24  # once every state has this many neighbours, a matrix is faster
+QUICK = 3 * 10**9  # states times bits of a matrix that FLINT solves in a few seconds
+HOPELESS = 20_000
 
 
-def components(
-    successors: Mapping[int, Iterable[int]], roots: Iterable[int]
-) -> list[list[int]]:
-    """The groups of states that can all reach one another, those nearest the end first.
+class Chain:
+    """Uses up `rows`, taking out the loops of as many as its questions need."""
 
-    This is Tarjan's algorithm, with a stack of its own in place of recursion.
-    """
-    found: list[list[int]] = []
-    waiting: list[int] = []  # seen, but not yet in a component
-    low: dict[int, int] = {}  # the earliest place in `waiting` that a state can reach
-    finished = len(successors)
-    for root in roots:
-        if root in low or root not in successors:
-            continue
-        low[root] = 0
-        waiting.append(root)
-        path = [(root, 0, iter(successors[root]))]
-        while path:
-            state, place, afters = path[-1]
-            for after in afters:
-                if after in low:
-                    if low[after] < low[state]:
-                        low[state] = low[after]
-                elif after in successors:
-                    low[after] = len(waiting)
-                    path.append((after, len(waiting), iter(successors[after])))
-                    waiting.append(after)
-                    break
+    def __init__(self, rows: dict[int, Row], one: Number) -> None:
+        self.rows, self.one = rows, one
+        # Each state's new row leads only to ends, and to states that came before it.
+        self.onward: dict[int, Row | Knot] = {}
+
+    def ends(self, start: int, bar: Bar) -> Row:
+        """The chance of each end that play from `start` can reach."""
+        self._untangle([start], bar)
+        reached = {start: self.one}
+        for count, (state, onward) in enumerate(reversed(self.onward.items())):
+            if isinstance(onward, dict):
+                _bypass(reached, state, onward)
+            elif state in reached:
+                onward.send_on(reached, bar.tick)
+            if count % 16 == 0:
+                bar.tick()
+        return reached
+
+    def evaluate(self, states: Iterable[int], values: Row, bar: Bar) -> None:
+        """To `values`, which has every end's, add those of `states` and beyond."""
+        waiting = [state for state in states if state not in values]
+        self._untangle(waiting, bar)
+        zero = self.one - self.one
+        while waiting:
+            state = waiting.pop()
+            if state in values:
+                continue
+            onward = self.onward[state]
+            if unknown := [after for after in onward if after not in values]:
+                waiting += state, *unknown
+            elif isinstance(onward, dict):
+                values[state] = sum([p * values[t] for t, p in onward.items()], zero)
+                if len(values) % 16 == 0:
+                    bar.tick()
             else:
-                path.pop()
-                if low[state] == place:
-                    found.append(waiting[place:])
-                    for member in waiting[place:]:
-                        low[member] = finished
-                    del waiting[place:]
-                elif low[state] < low[path[-1][0]]:
-                    low[path[-1][0]] = low[state]
-    return found
+                values.update(onward.values(values, bar.tick))
 
-
-def end_chances(rows: dict[int, Row], start: int, one: Number) -> Row:
-    """The chance of each end that play from `start` can reach. Uses up `rows`."""
-    reached = {start: one}
-    for state, row in _without_loops(rows, [start], one):
-        _bypass(reached, state, row)
-    return reached
-
-
-def state_values(rows: dict[int, Row], ends: Row, one: Number) -> Row:
-    """The mean value of the end reached from each state. Uses up `rows`."""
-    zero = one - one
-    values = {STUCK: zero, **ends}
-    for state, row in reversed(list(_without_loops(rows, list(rows), one))):
-        values[state] = sum((p * values[after] for after, p in row.items()), zero)
-    return values
-
-
-def _without_loops(
-    rows: dict[int, Row], roots: list[int], one: Number
-) -> Iterator[tuple[int, Row]]:
-    """Each state with a new row, leading only to ends and to states yielded later."""
-    groups = components(rows, roots)
-    with progress("Solving", sum(map(len, groups))) as bar:
-        for group in reversed(groups):
+    def _untangle(self, roots: list[int], bar: Bar) -> None:
+        rows, one, onward = self.rows, self.one, self.onward
+        for count, group in enumerate(components(rows, roots)):
             inside = {state: rows.pop(state) for state in group}
             if not _has_exit(inside):
-                yield from ((state, {STUCK: one}) for state in group)
-            elif len(inside) > FEW:
-                yield from _sparsest_first(inside, one, bar)
+                onward.update({state: {STUCK: one} for state in group})
+            elif len(inside) <= FEW:
+                onward.update(reversed(_in_any_order(inside, one)))
+                if count % 16 == 0:
+                    bar.update(max(len(onward) - bar.n, 0))
+            elif wide := knot(inside, bar.tick):
+                onward.update(dict.fromkeys(group, wide))
             else:
-                while inside:
-                    state, row = inside.popitem()
-                    _drop_self_loop(row, state, one)
-                    for other in inside.values():
-                        _bypass(other, state, row)
-                    yield state, row
-                bar.update(len(group))
+                onward.update(reversed(list(_sparsest_first(inside, one, bar))))
 
 
 def _has_exit(inside: dict[int, Row]) -> bool:
@@ -129,8 +107,19 @@ def _bypass(row: Row, state: int, onward: Row) -> None:
             row[after] = row[after] + chance * p if after in row else chance * p
 
 
+def _in_any_order(inside: dict[int, Row], one: Number) -> list[tuple[int, Row]]:
+    taken = []
+    while inside:
+        state, row = inside.popitem()
+        _drop_self_loop(row, state, one)
+        for other in inside.values():
+            _bypass(other, state, row)
+        taken.append((state, row))
+    return taken
+
+
 def _sparsest_first(
-    inside: dict[int, Row], one: Number, bar: tqdm
+    inside: dict[int, Row], one: Number, bar: Bar
 ) -> Iterator[tuple[int, Row]]:
     """Eliminate a large component in an order that keeps rows and fractions short."""
     sources: dict[int, set[int]] = {state: set() for state in inside}
@@ -150,9 +139,13 @@ def _sparsest_first(
         entry = neighbours, _, state = heapq.heappop(queue)
         if state not in inside or entry != cost(state):
             continue  # a newer entry is in the queue
-        crowded = neighbours >= CROWDED and len(inside) <= LARGEST_MATRIX
-        if crowded and isinstance(one, flint.fmpq):
-            yield from solve_together(inside, lambda: bar.update(0)).items()
+        if neighbours >= 8 and len(inside) > HOPELESS:
+            raise ValueError(
+                f"The game has a loop of over {HOPELESS:,} closely linked states, "
+                "too many to solve exactly. Try Game(rules, start, exact=False)."
+            )
+        if neighbours >= CROWDED and _is_quick_as_matrix(inside, one):
+            yield from _as_matrix(inside).items()
             bar.update(len(inside))
             return
         row, before = inside.pop(state), sources.pop(state) - {state}
@@ -168,3 +161,20 @@ def _sparsest_first(
             heapq.heappush(queue, cost(other))
         bar.update()
         yield state, row
+
+
+def _is_quick_as_matrix(inside: dict[int, Row], one: Number) -> bool:
+    """FLINT cannot be interrupted, so it is given only what it will soon finish."""
+    if not isinstance(one, flint.fmpq) or len(inside) > 1000:
+        return False
+    bits = sum(p.height_bits() for row in inside.values() for p in row.values())
+    return len(inside) * bits < QUICK
+
+
+def _as_matrix(inside: dict[int, Row]) -> dict[int, Row]:
+    """For each state, the chance of leaving `inside` by each exit."""
+    exits = list({after for row in inside.values() for after in row} - inside.keys())
+    left = [[(s == t) - row.get(t, 0) for t in inside] for s, row in inside.items()]
+    right = [[row.get(after, 0) for after in exits] for row in inside.values()]
+    solved = flint.fmpq_mat(left).solve(flint.fmpq_mat(right)).tolist()
+    return {state: dict(zip(exits, row)) for state, row in zip(inside, solved)}

@@ -1,13 +1,17 @@
 """The wording of errors in rules and strategies. Nothing here affects an answer."""
 
 import reprlib
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 _brief = reprlib.Repr()
 _brief.maxtuple = _brief.maxlist = 12
 _brief.maxstring = _brief.maxother = 120
 brief = _brief.repr
+
+
+class Unproved(ValueError):
+    """Floats cannot settle the question. The text says why, and what to do."""
 
 
 def at(state: Any) -> str:
@@ -64,11 +68,15 @@ def needs_numbers(task: str, chance: Any, state: Any, fix: str) -> ValueError:
     )
 
 
-def not_strategies(given: Any) -> ValueError:
-    return ValueError(
-        f"{brief(given)} is not a dict of strategies. Give {{player: strategy}}, where "
-        "strategy(state) returns a move or {move: chance}."
-    )
+def check_strategies(given: Any) -> None:
+    if not isinstance(given, Mapping) or not all(
+        callable(strategy) or isinstance(strategy, Mapping)
+        for strategy in given.values()
+    ):
+        raise ValueError(
+            f"{brief(given)} is not a dict of strategies. Give {{player: strategy}}, "
+            "where strategy(state) returns a move or {move: chance}."
+        )
 
 
 def strategy_raised(error: Exception, player: Any, state: Any) -> ValueError:

@@ -1,8 +1,11 @@
 """Progress that stays out of sight unless the work is slow."""
 
 import sys
+from time import monotonic
 
 from tqdm import tqdm
+
+from . import memory
 
 PATIENCE = 3  # seconds before anything shows
 LOG_INTERVAL = 30  # seconds between lines, where a bar cannot be redrawn
@@ -12,6 +15,17 @@ class Bar(tqdm):
     """A bar for a terminal or a notebook, which is wiped when the work is done."""
 
     monitor_interval = 0  # no thread: the browser has none
+    _next_check = 0.0
+
+    def update(self, n: float | None = 1) -> None:
+        """All long work passes through here, so memory is watched here too."""
+        if monotonic() > Bar._next_check:
+            Bar._next_check = monotonic() + 0.02
+            memory.check()
+        super().update(n)
+
+    def tick(self) -> None:
+        self.update(0)
 
 
 class _Log(Bar):

@@ -78,10 +78,7 @@ class _Referee:
     """Asks the rules and the strategies what can happen next."""
 
     def __init__(self, rules: Rules, strategies: Strategies) -> None:
-        if not isinstance(strategies, Mapping) or not all(
-            callable(s) or isinstance(s, Mapping) for s in strategies.values()
-        ):
-            raise messages.not_strategies(strategies)
+        messages.check_strategies(strategies)
         self.rules, self.strategies = rules, strategies
 
     def ask(self, state: Any) -> End | tuple[list[float], list[Any]]:
