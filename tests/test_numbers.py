@@ -313,7 +313,7 @@ LONG = R(10**3000 - 1, 10**3000)
     ("call", "message"),
     [
         (lambda: zero_sum(np.ones((151, 150))), "limit of 22,500"),
-        (lambda: zero_sum(sp.diag(*(LONG**k for k in range(1, 41)))), "too long"),
+        (lambda: zero_sum(sp.diag(*[LONG**5] * 40)), "too long"),
         (lambda: dice.game(1000, range(1, 502)), "1 to 500 players"),
         (lambda: dice.shares(10**1000, range(1, 1001)), "limit is 20,000,000"),
         (lambda: horse.win_chance(LONG, 10_000), "limit is 20,000,000"),

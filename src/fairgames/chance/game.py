@@ -198,7 +198,7 @@ class Game:
         return dict(zip(model.name[model.options_at(number)], values))
 
     def playing(self, strategies: Strategies) -> "Game":
-        """A new `Game`, in which each player in `{player: strategy}` keeps to theirs.
+        """A new `Game`, in which players keep to `strategies`, `{player: strategy}`.
 
         `strategy(state)` gives a move or `{move: chance}`; a dict such as `best_play`
         gives will do too. Whoever is left plays best, with the aim that they had.
@@ -213,7 +213,7 @@ class Game:
             return self._variant(variants.playing(self._model, strategies), self._aim)
 
     def at(self, /, **values: Any) -> "Game":
-        """A new `Game`, with each named symbol given its exact value.
+        """A new `Game`, in which each symbol named in `values` has that value, exactly.
 
         Prefer this to putting a float into a symbolic answer. A long formula has huge
         terms that nearly cancel, so in floats it can come out as nonsense.
