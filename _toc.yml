@@ -12,6 +12,11 @@ parts:
       - file: notebooks/horse-strategy
       - file: notebooks/dice-rounding
       - file: notebooks/dice-three
+  - caption: Games that people play
+    chapters:
+      - file: notebooks/pig
+      - file: notebooks/shoot-out
+      - file: notebooks/snakes
   - caption: For designers
     chapters:
       - file: notebooks/your-game
