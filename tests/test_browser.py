@@ -4,6 +4,7 @@ import re
 
 import pytest
 from browsing import PHONE, check_reading, visit
+from bs4 import BeautifulSoup
 from nbformat import v4, write
 from playwright.sync_api import expect
 from sphinx.cmd.build import main as sphinx_build
@@ -15,7 +16,7 @@ from fairgames.press.scenes import SCENES
 from fairgames.press.search import sections_of
 
 UNVEILED = "?read"  # with any query, a chapter does not wait for the reader's guess
-GAMES = ["horse", "dice", "lead", "penalty"]
+GAMES = ["horse", "dice", "lead", "penalty", "pig", "shoot-out", "snakes"]
 
 
 @pytest.fixture(scope="module")
@@ -101,6 +102,16 @@ def test_the_front_page_has_a_card_for_each_game(browser, site):
         expect(cards.nth(3).get_by_role("link")).to_be_in_viewport(ratio=1)
         cards.first.click(position={"x": 40, "y": 40})  # on its drawing
         expect(page.locator("article h1")).to_contain_text("HORSE")
+
+
+def test_the_front_pages_answers_are_the_chapters(site):
+    page = BeautifulSoup((site / "book/index.html").read_bytes(), "html.parser")
+    answers = page.select(".outputs li")
+    assert len(answers) == len(GAMES)
+    for answer, game in zip(answers, GAMES):
+        text = (site / f"notebooks/{game}.html").read_text("utf-8")
+        numbers = re.findall(r"\d+/\d+|\d+\.\d+%", answer.text)
+        assert numbers and [x for x in numbers if x not in text] == []
 
 
 def test_the_choice_of_dark_is_kept(browser, served):
