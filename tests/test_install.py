@@ -66,6 +66,10 @@ class Reader:
             lab = "--no-browser", "--allow-root", "--ip=127.0.0.1"
             address = f"api/contents/{os.path.basename(words[2])}?token=test"
             assert b'"cells"' in self._served([*words, *lab], address)
+        elif words == ["make", "serve"]:  # which takes no port, so do what it would
+            program, *rest = self.types("make", "-s", "--dry-run", "serve").split()
+            command = [str(self.folder / program), *rest]
+            assert b"<html" in self._served(command, "notebooks/tiny.html")
         elif words[:2] == ["fairgames", "serve"]:
             assert b"<html" in self._served(words, "notebooks/tiny.html")
         else:
