@@ -66,8 +66,43 @@ def pig(goal):
     return rules, ("win", "lose", 0, 0, 0)
 
 
+def reply(goal):
+    """Pig, with one player to choose. The other holds at 20."""
+    sixth = Fraction(1, 6)
+
+    def rules(state):
+        chooses, mine, theirs, pot = state
+        if mine + pot >= goal:
+            return End("win" if chooses else "lose")
+        hold = [(1, (not chooses, theirs, mine + pot, 0))]
+        if pot >= 20 and not chooses:
+            return hold
+        roll = [(sixth, (chooses, mine, theirs, pot + k)) for k in range(2, 7)]
+        roll.append((sixth, (not chooses, theirs, mine, 0)))
+        return Choice("win", {"roll": roll, "hold": hold}) if chooses and pot else roll
+
+    return rules, (True, 0, 0, 0)
+
+
+def prism_reply(goal):
+    rolls = [f"1/6 : (pot'=pot+{face})" for face in range(2, 7)]
+    passes = "(chooses'=!chooses) & (mine'=theirs) & (pot'=0)"
+    return f"""mdp
+        formula going = mine+pot < {goal};
+        module game
+        chooses : bool init true;
+        mine : [0..{goal}]; theirs : [0..{goal}]; pot : [0..{goal + 5}];
+        [roll] going & (chooses | pot<20) ->
+            {" + ".join(rolls)} + 1/6 : {passes} & (theirs'=mine);
+        [hold] going & pot >= (chooses ? 1 : 20) -> {passes} & (theirs'=mine+pot);
+        endmodule
+        label "win" = chooses & !going;"""
+
+
 def prism(problem, n):
-    """The same chain in the PRISM language, which Storm reads."""
+    """The same game in the PRISM language, which Storm reads."""
+    if problem == "reply":
+        return prism_reply(n)
     constants = ""
     if problem == "ruin":
         variables = {"purse": (n, n // 2)}

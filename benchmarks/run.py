@@ -1,4 +1,10 @@
-"""Run fairgames beside its peers, check that the answers agree, and print a report."""
+"""Run fairgames beside its peers, check that the answers agree, and print a report.
+
+    python benchmarks/run.py [NAME ...]
+
+A name is that of a table (large, exact, growth), or some words of a problem's title.
+With no name, everything is run.
+"""
 
 import json
 import platform
@@ -25,6 +31,16 @@ RACES = [
     ),
     ("Ruin, 10,000", "ruin", 10_000, SOLVES),
     ("Grid, 30×30", "grid", 30, SOLVES),
+]
+SOUND = ["default", "optimistic_value_iteration", "sound_value_iteration"]
+SOUND += ["interval_iteration"]
+# Each is run in floats or exactly, beside Storm's methods or beside a smaller size.
+LARGE = [
+    ("Pig to 100, both play best", "_floats", "pig", 100, []),
+    ("Pig to 100, best reply to hold at 20", "_floats", "reply", 100, SOUND),
+    ("Grid 150×150, with bounds", "_floats", "grid", 150, SOUND),
+    ("Exact grid, 95×95", "", "grid", 95, 30),
+    ("Exact HORSE, 100 letters", "", "horse", 100, ["elimination", "eigen", "default"]),
 ]
 GROWTH = [
     ("HORSE, letters", "horse", 100, 316),
@@ -57,16 +73,20 @@ def measure(*arguments, patience=PATIENCE):
     return min(runs, key=lambda run: run["seconds"], default=None)
 
 
-def best_of_storm(problem, size, methods):
+def best_of_storm(problem, size, methods, solver="storm"):
+    if not find_spec("stormpy"):
+        return "not installed"
     runs, patience = [], PATIENCE
     for method in methods:
-        if run := measure("storm", problem, size, method, patience=patience):
+        if run := measure(solver, problem, size, method, patience=patience):
             runs.append({**run, "method": method})
             patience = min(patience, run["seconds"] * 1.2 + 3)
     return min(runs, key=lambda run: run["seconds"], default=None)
 
 
 def cell(run, ours=None):
+    if isinstance(run, str):
+        return run
     if run is None:
         return f"over {PATIENCE} s"
     text = f"{run['seconds']:.3g} s, {run['peak']:.0f} MB"
@@ -78,21 +98,35 @@ def cell(run, ours=None):
 def race(title, problem, size, methods):
     ours = measure("fairgames", problem, size)
     peers = [
-        best_of_storm(problem, size, methods)
-        if find_spec("stormpy")
-        else "not installed",
+        best_of_storm(problem, size, methods),
         measure("sympy_rref", problem, size),
         "no symbols" if problem == "symbolic" else measure("icepool", problem, size),
     ]
-    if any(
-        peer["answer"] != ours["answer"] for peer in peers if isinstance(peer, dict)
-    ):
-        sys.exit(f"{title}: the solvers' exact answers differ.")
-    return [
-        title,
-        cell(ours),
-        *(p if isinstance(p, str) else cell(p, ours) for p in peers),
-    ]
+    check_agreement(title, ours, peers)
+    return [title, cell(ours), *(cell(peer, ours) for peer in peers)]
+
+
+def check_agreement(title, ours, peers):
+    for answer in (peer["answer"] for peer in peers if isinstance(peer, dict)):
+        is_close = ours["width"] is not None and abs(answer - ours["answer"]) < 1e-8
+        if answer != ours["answer"] and not is_close:
+            sys.exit(f"{title}: the solvers' answers differ.")
+
+
+def large(title, mode, problem, size, beside):
+    ours = measure(f"fairgames{mode}", problem, size, patience=5 * PATIENCE)
+    width = "exact" if ours["width"] is None else f"{ours['width']:.0e}"
+    if isinstance(beside, int):
+        small = measure("fairgames", problem, beside)
+        growth = ours["seconds"] / small["seconds"]
+        other = f"not run; **{growth:.0f}×** our {cell(small)} at a tenth of the states"
+    elif beside:
+        peer = best_of_storm(problem, size, beside, f"storm{mode}")
+        check_agreement(title, ours, [peer])
+        other = cell(peer, ours)
+    else:
+        other = "not run: two players choose"
+    return [title, cell(ours), width, other]
 
 
 def growth(title, problem, size, larger):
@@ -112,18 +146,34 @@ def markdown(header, rows):
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
+TABLES = {
+    "large": (large, LARGE, ["fairgames", "Width of bounds", "Storm"]),
+    "exact": (race, RACES, ["fairgames", "Storm", "SymPy `rref`", "icepool"]),
+    "growth": (
+        growth,
+        GROWTH,
+        ["Base size", "Ten times the size", "MB added by the solve"],
+    ),
+}
+
+
+def is_named(name, table, title):
+    return name == table if name in TABLES else name.lower() in title.lower()
+
+
 if __name__ == "__main__":
-    races = [race(*problem) for problem in RACES]
-    growths = [growth(*problem) for problem in GROWTH]
+    names = sys.argv[1:] or list(TABLES)
+    titles = [(table, row[0]) for table in TABLES for row in TABLES[table][1]]
+    for name in names:
+        if not any(is_named(name, *title) for title in titles):
+            sys.exit(f'"{name}" names no table and no problem.\n\n{__doc__}')
     print(f"Python {platform.python_version()} on {platform.machine()}.")
-    print("All exact answers agree.\n")
-    print(
-        markdown(["Problem", "fairgames", "Storm", "SymPy `rref`", "icepool"], races),
-        "\n",
-    )
-    print(
-        markdown(
-            ["Problem", "Base size", "Ten times the size", "MB added by the solve"],
-            growths,
-        )
-    )
+    for table, (run, problems, header) in TABLES.items():
+        rows = [
+            run(*problem)
+            for problem in problems
+            if any(is_named(name, table, problem[0]) for name in names)
+        ]
+        if rows:
+            print(f"\n{markdown(['Problem', *header], rows)}", flush=True)
+    print("\nAll answers agree.")

@@ -22,6 +22,7 @@ import sympy
 from sympy.polys.matrices import DomainMatrix
 
 from fairgames import End, Game, horse
+from fairgames.chance.sparse import scipy_sparse
 
 
 def fairgames(problem, size):
@@ -31,14 +32,51 @@ def fairgames(problem, size):
     return Game(rules, start, max_states=10**6).chances()["win"]
 
 
-def storm(problem, size, method):
+def fairgames_floats(problem, size):
+    return Game(*getattr(problems, problem)(size), exact=False).chances()["win"]
+
+
+def storm_program(problem, size):
     import stormpy
-    from stormpy import environments
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "game.prism")
         path.write_text(problems.prism(problem, size))
-        program = stormpy.parse_prism_program(str(path))
+        return stormpy.parse_prism_program(str(path))
+
+
+def storm_floats(problem, size, method):
+    """By a sound method, which Storm's default in floats is, to within 1e-9."""
+    import stormpy
+    from stormpy import environments
+
+    program = storm_program(problem, size)
+    operator = "Pmax" if problem == "reply" else "P"
+    question = stormpy.parse_properties(f'{operator}=? [F "win"]', program)
+    model = stormpy.build_model(program, question)
+    settings = environments.default(model)
+    solver, precision = settings.solver(), stormpy.Rational(f"1/{10**9}")
+    for part, methods in [
+        (solver.native(), environments.NativeLinearEquationSolverMethod),
+        (solver.min_max(), environments.MinMaxMethod),
+    ]:
+        part.precision = precision
+        if method != "default":
+            part.method = getattr(methods, method.upper())
+            solver.set_linear_equation_solver_type(
+                environments.EquationSolverType.NATIVE
+            )
+    result = stormpy.model_checking(
+        model, question[0], only_initial_states=True, environment=settings
+    )
+    return result.get_value(model.initial_states[0])
+
+
+def storm(problem, size, method):
+    import stormpy
+    from stormpy import environments
+
+    program = storm_program(problem, size)
     question = stormpy.parse_properties('P=? [F "win"]', program)
     kind = stormpy.RationalFunction if problem == "symbolic" else stormpy.Rational
     model = stormpy.build_model[kind](program, question)
@@ -100,7 +138,9 @@ def icepool(problem, size):
 
 
 def fingerprint(answer):
-    """A digest of the exact answer, to compare solvers by."""
+    """A float, or a digest of an exact answer, to compare solvers by."""
+    if isinstance(answer, float):
+        return float(answer)
     sys.set_int_max_str_digits(0)
     text = str(answer).replace("^", "**")
     value = sympy.cancel(sympy.sympify(text, {"m": problems.X}))
@@ -119,11 +159,15 @@ def peak_megabytes():
 
 if __name__ == "__main__":
     name, problem, size, *method = sys.argv[1:]
-    solver = {f.__name__: f for f in (fairgames, storm, sympy_rref, icepool)}[name]
+    solvers = fairgames, fairgames_floats, storm, storm_floats, sympy_rref, icepool
+    solver = {f.__name__: f for f in solvers}[name]
+    if name.startswith("fairgames"):
+        scipy_sparse()  # which a small problem would not import
     solver(problem, 4, *method)
     before, started = peak_megabytes(), cpu_seconds()
     answer = solver(problem, int(size), *method)
     seconds, peak = cpu_seconds() - started, peak_megabytes()
-    result = {"seconds": seconds, "peak": peak, "before": before}
+    width = answer.high - answer.low if name == "fairgames_floats" else None
+    result = {"seconds": seconds, "peak": peak, "before": before, "width": width}
     # Storm writes its warnings to standard output.
     print("\n" + json.dumps({**result, "answer": fingerprint(answer)}), file=sys.stderr)

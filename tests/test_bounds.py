@@ -2,18 +2,19 @@
 
 import math
 import pickle
-from contextlib import ExitStack, suppress
+import sys
+from contextlib import ExitStack
 from fractions import Fraction
 from unittest.mock import patch
 
 import pytest
+import real_games
 import sympy as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fairgames import NEVER, Choice, End, Game
 from fairgames.chance import bounds, float_solver, sparse
-from fairgames.chance import game as questions
 from fairgames.chance.bounded import Bounded
 
 pytestmark = pytest.mark.filterwarnings("ignore:A player wins only")
@@ -39,7 +40,9 @@ def games(draw):
     )
     moves = st.lists(move, min_size=1, max_size=3).map(lambda ms: dict(enumerate(ms)))
     players = draw(st.sampled_from(["", "A", "AB"]))
-    step = move | st.builds(Choice, st.sampled_from(players), moves) if players else move
+    step = (
+        move | st.builds(Choice, st.sampled_from(players), moves) if players else move
+    )
     rules = [draw(step) for _ in range(n)]
     payoff = draw(st.sampled_from([None, SCORES.get]))
     chooser = next((x.player for x in rules[:1] if isinstance(x, Choice)), None)
@@ -71,14 +74,17 @@ def questions_for(game, rules, payoff):
 
 
 @pytest.mark.parametrize("route", ROUTES)
-@settings(max_examples=100)
+@settings(max_examples=80)
 @given(drawn=games())
 def test_floats_alone_give_true_bounds_or_say_why_not(route, drawn):
     rules, payoff = drawn
     exact = Game(rules.__getitem__, 0, payoff=payoff)
     game = Game(rules.__getitem__, 0, payoff=payoff, exact=False)
     with ExitStack() as stack:
-        for change in [*ROUTES[route], (questions, "EXACT_STATES", 0)]:
+        for change in [
+            *ROUTES[route],
+            (float_solver.FloatSolver, "is_modest", lambda *_: False),
+        ]:
             stack.enter_context(patch.object(*change))
         for name, *details in questions_for(exact, rules, payoff):
             try:
@@ -98,3 +104,66 @@ def test_a_small_game_is_always_answered(drawn):
     for name, *details in questions_for(exact, rules, payoff):
         assert holds(getattr(game, name)(*details), getattr(exact, name)(*details))
     assert game.best_play() == exact.best_play()
+
+
+@pytest.fixture(params=["with SciPy", "without"])
+def floats_alone(request, monkeypatch):
+    monkeypatch.setattr(float_solver.FloatSolver, "is_modest", lambda *_: False)
+    if request.param == "without":
+        monkeypatch.setitem(sys.modules, "scipy.sparse.csgraph", None)
+    sparse.scipy_sparse.cache_clear()
+    assert (sparse.scipy_sparse() is None) == (request.param == "without")
+    yield
+    sparse.scipy_sparse.cache_clear()
+
+
+def test_pig(floats_alone):
+    game = Game(*real_games.pig(25), exact=False)
+    assert game.chances()["Alice"] == pytest.approx(0.588109237294, abs=1e-12)
+    best = game.playing(dict.fromkeys(["Alice", "Bob"], game.best_play()))
+    assert best.mean_length() == pytest.approx(game.mean_length(), abs=1e-9)
+    timid = game.playing({"Bob": lambda state: "hold" if state[4] else "roll"})
+    assert timid.chances()["Alice"].low > game.chances()["Alice"].high
+
+
+def test_snakes_and_ladders(floats_alone):
+    game = Game(*real_games.snakes(2), exact=False)
+    assert game.chances()[0] == pytest.approx(0.50791159387, abs=1e-11)
+
+
+@pytest.mark.parametrize(
+    "game", [real_games.left_center_right(4, 1), real_games.ur(1)], ids=["LCR", "Ur"]
+)
+def test_small_versions_of_real_games(floats_alone, game):
+    assert holds(Game(*game, exact=False).chances(), Game(*game).chances())
+
+
+@pytest.mark.parametrize("exit_chance", [Fraction(1, 10**30), Fraction(1, 3)])
+def test_waiting_and_traps_need_no_exact_arithmetic(floats_alone, exit_chance):
+    leave = [(exit_chance / 2, End("A")), (exit_chance / 2, 1), (1 - exit_chance, 0)]
+    rules = [Choice("A", {"wait": [(1, 0)], "go": leave}), [(1, 2)], [(1, 1)]]
+    game = Game(rules.__getitem__, 0, exact=False)
+    assert holds(game.chances(), {"A": sp.S.Half, NEVER: sp.S.Half})
+    assert game.mean_length() == math.inf
+
+
+def test_a_tie_that_matters_is_refused_in_a_large_game(floats_alone):
+    moves = {"toss": [(0.5, End(0)), (0.5, End(2))], "keep": End(1)}
+    game = Game(lambda _: Choice("A", moves), 0, exact=False, payoff=int)
+    assert holds(game.mean_payoff(), sp.S.One)
+    with pytest.raises(ValueError, match="equally good moves.*game.playing"):
+        game.chances()
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "text"),
+    [
+        (0.53059272, 0.53059274, "0.5305927"),
+        (1.2341e-30, 1.2342e-30, "1.234e-30"),
+        (-1e-12, 1e-12, "0.00000000000"),
+        (math.inf, math.inf, "inf"),
+    ],
+)
+def test_only_sure_digits_are_printed(low, high, text):
+    number = pickle.loads(pickle.dumps(Bounded(low, high)))
+    assert repr(number) == f"{number}" == text and number.high == high

@@ -19,7 +19,6 @@ import numpy as np
 from .lengths import EPSILON, TINY
 from .messages import Unproved
 from .model import Model
-from .paths import component_numbers
 from .progress import progress
 from .sparse import Solver, Sparse, offsets, owners, solver, spans
 
@@ -56,11 +55,10 @@ class Quantity:
 class Prover:
     """Takes a model's states in runs, those nearest the end first."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, component: np.ndarray) -> None:
         if model.floats.min(initial=1) < 1e-250:
             raise Unproved("A chance in the game is too small for floats.")
         self.model = model
-        component = component_numbers(model)
         source = np.repeat(component, np.diff(model.moves[model.options]))
         has_exit = np.zeros(component.max() + 1, bool)
         has_exit[source[source != component[model.target]]] = True
@@ -73,7 +71,7 @@ class Prover:
         self.place = np.full(len(model.states) + 1, -1, np.int32)
         self.place[self.order] = np.arange(len(states))
         starts = np.flatnonzero(np.diff(component[self.order], prepend=-1, append=-1))
-        self.largest = int(np.diff(starts).max(initial=0))
+        self.loops = np.repeat(np.diff(starts), np.diff(starts))  # each one's size
         crossing = np.flatnonzero(np.diff(starts // RUN) > 0)
         large = crossing[np.diff(starts)[crossing] > SMALL_LOOP]
         self.cuts = np.unique([0, *starts[crossing + 1], *starts[large], len(states)])
@@ -156,10 +154,15 @@ class _Run:
     ) -> None:
         model, self.tick = prover.model, tick
         self.states = states = prover.order[first:last]
-        self.is_ordered = prover.largest <= SMALL_LOOP
+        self.is_ordered = prover.loops[first:last].max() <= SMALL_LOOP
         self.options = spans(model.options, states)
         by_state = offsets(model.options[states + 1] - model.options[states])
         self.first, self.owner = by_state[:-1], owners(by_state)
+        # If no state has many options: each one's first, second, ..., or else its last.
+        most, self.ranks = np.diff(by_state).max(), None
+        if most <= 4:
+            ranks = self.first + np.arange(most)[:, None]
+            self.ranks = np.minimum(ranks, by_state[1:] - 1)
         widths = model.moves[self.options + 1] - model.moves[self.options]
         moves, starts = spans(model.moves, self.options), offsets(widths)
         self.source = np.repeat(states[self.owner], widths)
@@ -239,12 +242,18 @@ class _Run:
         for _ in range(SWEEPS):
             self.tick()
             worth = sign * (reward + self.inside @ values)
-            values = side * np.maximum.reduceat(worth, self.first)
+            values = side * self._most(worth)
         return values, self._improved(worth, policy, noise)
+
+    def _most(self, worth: np.ndarray) -> np.ndarray:
+        """The highest `worth` among each state's options."""
+        if self.ranks is not None:
+            return worth[self.ranks].max(axis=0)  # several times quicker
+        return np.maximum.reduceat(worth, self.first)
 
     def _improved(self, worth: np.ndarray, old: np.ndarray, noise: float) -> np.ndarray:
         """Each state's best option, unless the `old` one is as good but for noise."""
-        most = np.maximum.reduceat(worth, self.first)
+        most = self._most(worth)
         gains = most > worth[old] + noise
         best = np.flatnonzero((worth == most[self.owner]) & gains[self.owner])[::-1]
         new = old.copy()

@@ -8,6 +8,7 @@ forwards for the chance of each end, backwards for the value of each state.
 
 import heapq
 from collections.abc import Iterable, Iterator
+from typing import cast
 
 import flint
 
@@ -34,10 +35,13 @@ class Chain:
         self.rows, self.one = rows, one
         # Each state's new row leads only to ends, and to states that came before it.
         self.onward: dict[int, Row | Knot] = {}
+        self.has_knots = False
 
     def ends(self, start: int, bar: Bar) -> Row:
         """The chance of each end that play from `start` can reach."""
         self._untangle([start], bar)
+        if isinstance(self.one, flint.fmpq) and not self.has_knots:
+            return self._fraction_ends(start, bar)
         reached = {start: self.one}
         for count, (state, onward) in enumerate(reversed(self.onward.items())):
             if isinstance(onward, dict):
@@ -47,6 +51,28 @@ class Chain:
             if count % 16 == 0:
                 bar.tick()
         return reached
+
+    def _fraction_ends(self, start: int, bar: Bar) -> Row:
+        """The same pass, but it seldom cancels, which is most of the cost of a sum."""
+        reached, too_long = {start: (flint.fmpz(1), flint.fmpz(1))}, 0
+        for count, (state, onward) in enumerate(reversed(self.onward.items())):
+            if state not in reached:
+                continue
+            top, bottom = reached.pop(state)
+            if bottom.bit_length() > too_long:
+                common = top.gcd(bottom)
+                top, bottom = top // common, bottom // common
+                too_long = 2 * bottom.bit_length() + 500
+            for after, p in cast(Row, onward).items():
+                a, b = top * p.p, bottom * p.q
+                if after in reached:
+                    c, d = reached[after]
+                    common = b.gcd(d)
+                    a, b = a * (more := d // common) + c * (b // common), b * more
+                reached[after] = a, b
+            if count % 16 == 0:
+                bar.tick()
+        return {end: flint.fmpq(*fraction) for end, fraction in reached.items()}
 
     def evaluate(self, states: Iterable[int], values: Row, bar: Bar) -> None:
         """To `values`, which has every end's, add those of `states` and beyond."""
@@ -79,6 +105,7 @@ class Chain:
                     bar.update(max(len(onward) - bar.n, 0))
             elif wide := knot(inside, bar.tick):
                 onward.update(dict.fromkeys(group, wide))
+                self.has_knots = True
             else:
                 onward.update(reversed(list(_sparsest_first(inside, one, bar))))
 

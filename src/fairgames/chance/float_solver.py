@@ -117,7 +117,7 @@ class FloatSolver:
 
     @cached_property
     def prover(self) -> Prover:
-        return Prover(self.model)
+        return Prover(self.model, self._components)
 
     def _answer(self, low: float, high: float, ties_matter: bool = True) -> Bounded:
         if not high - low <= WIDEST * max(1, min(abs(low), abs(high))):
@@ -163,7 +163,9 @@ class FloatSolver:
 
     @cached_property
     def _good_prover(self) -> Prover:
-        return self.prover if self._good is self.model else Prover(self._good)
+        if self._good is self.model:
+            return self.prover
+        return Prover(self._good, component_numbers(self._good))
 
     @cached_property
     def _may_not_end(self) -> np.ndarray:

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 from flint import fmpq, fmpz
 
-from .sparse import Solver, Sparse, offsets, solver
+from .sparse import Solver, Sparse, offsets, scipy_sparse, solver
 
 SMALLEST = 400  # states; elimination is quick with fewer,
 NARROWEST = 20  # or with a smaller waist
@@ -69,7 +69,8 @@ class Knot:
     def is_suitable(self) -> bool:
         size = len(self.states)
         fits = self.longest < 900 and size * self.bits < MOST_BITS
-        return fits and self.matrix.waist() >= NARROWEST and self._places > 0
+        is_wide = fits and self.matrix.waist() >= NARROWEST
+        return is_wide and scipy_sparse() is not None and self._places > 0
 
     def send_on(self, reached: Row, tick: Tick) -> None:
         """Move the part of `reached` that is in the knot to its exits."""

@@ -1,0 +1,249 @@
+"""Scores, strategies, symbols and lengths, exactly and in floats."""
+
+import subprocess
+import sys
+import warnings
+from fractions import Fraction
+
+import pytest
+import real_games
+import sympy as sp
+
+from fairgames import Choice, End, Game
+from fairgames.chance import elimination, lifting, progress
+
+p = sp.Symbol("p")
+both_modes = pytest.mark.parametrize("exact", [True, False], ids=["exact", "floats"])
+
+
+def near(x):
+    return pytest.approx(x, abs=1e-12)
+
+
+def floats(answers):
+    return {key: float(x) for key, x in answers.items()}
+
+
+def wait(chance, **options):
+    return Game(lambda s: [(chance, End("out")), (1 - chance, s)], 0, **options)
+
+
+def reroll(state):
+    """Keep a d6's face, or roll once more and keep that."""
+    if state == "start":
+        return [("1/6", face) for face in range(1, 7)]
+    again = [("1/6", End(face)) for face in range(1, 7)]
+    return Choice("Alice", {"keep": End(state), "again": again})
+
+
+def drawish(state):
+    if state == "Bob":
+        return Choice("Bob", {"on": [(1, "Alice")], "resign": End("Alice")})
+    bold = [(0.4, End("Alice")), (0.6, End("Bob"))]
+    return Choice("Alice", {"bold": bold, "safe": End("draw")})
+
+
+@both_modes
+def test_playing_for_a_score(exact):
+    game = Game(reroll, "start", payoff=lambda face: face, exact=exact)
+    assert float(game.mean_payoff()) == near(4.25)
+    assert float(game.mean_payoff(start=2)) == near(3.5)
+    assert floats(game.move_values(5)) == near({"keep": 5, "again": 3.5})
+    assert [game.best_play()[face] for face in (3, 4)] == ["again", "keep"]
+
+
+@both_modes
+def test_the_other_player_minimises_a_payoff(exact):
+    score = {"Alice": 10, "Bob": -1, "draw": 0}.get
+    game = Game(drawish, "Bob", payoff={"Alice": score}, exact=exact)
+    assert float(game.mean_payoff()) == near(3.4)
+    assert floats(game.move_values("Bob")) == near({"on": -3.4, "resign": -10})
+
+
+@both_modes
+def test_playing_keeps_the_aim_of_whoever_is_left(exact):
+    game = Game(drawish, "Bob", exact=exact)
+    assert game.playing({"Bob": lambda _: "on"}).best_play() == {"Alice": "safe"}
+    mixed = game.playing({"Bob": lambda _: {"on": "2/3", "resign": "1/3"}})
+    assert floats(mixed.chances()) == near({"Alice": 1 / 3, "Bob": 0, "draw": 2 / 3})
+    bold = mixed.playing({"Alice": {"Alice": "bold"}})
+    assert float(bold.chances()["Bob"]) == near(0.4)
+    assert float(bold.mean_length()) == near(5 / 3)
+
+
+@both_modes
+def test_at_avoids_the_cancellation_in_a_long_formula(exact):
+    def race(score):
+        if 25 in score:
+            return End(score[0] == 25)
+        return [(p, (score[0] + 1, score[1])), (1 - p, (score[0], score[1] + 1))]
+
+    game, up = Game(race, (0, 0), exact=exact), sp.Rational(4, 5)
+    truth = sum(sp.binomial(24 + k, k) * up**25 * (1 - up) ** k for k in range(25))
+    assert float(game.at(p=0.8).chances()[True]) == near(float(truth))
+    assert float(game.at(p=1).mean_length()) == near(25)
+
+
+def test_at_comes_before_best_play():
+    moves = {
+        "try": [(p, End("A")), (1 - p, End("no"))],
+        "toss": [("1/2", End(x)) for x in ("A", "no")],
+    }
+    game = Game(lambda _: Choice("A", moves), 0)
+    assert [game.at(p=x).best_play()[0] for x in (0.4, 0.6)] == ["toss", "try"]
+    assert game.playing({"A": {0: "try"}}).chances()["A"] == p
+
+
+@both_modes
+def test_length_quantiles(exact):
+    assert wait(Fraction(1, 6), exact=exact).length_quantile(0.95) == 17
+    halves = wait(Fraction(1, 2), exact=exact)
+    shares = [0, "3/4", Fraction(3, 4) + Fraction(1, 10**30), 1]
+    assert [float(halves.length_quantile(x)) for x in shares] == [0, 2, 3, float("inf")]
+    rules = {0: [(0.5, 1), (0.5, 2)], 1: [(1, End("out"))], 2: [(1, 2)]}
+    trap = Game(rules.get, 0, exact=exact)
+    assert [float(trap.length_quantile(x)) for x in (0.4, 0.5, 0.6)] == [
+        2,
+        2,
+        float("inf"),
+    ]
+    assert trap.length_quantile(1, start=1) == 1
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda g: g.playing({"Bob": lambda _: "fly"}), "plays 'fly' at state 'Bob'"),
+        (lambda g: g.playing({"Bob": lambda _: {"on": 0.5}}), "strategy of 'Bob'.*1/2"),
+        (lambda g: g.playing({"Bob": {"Rob": "on"}}), "names state 'Rob'"),
+        (lambda g: g.playing({"Rob": len}), "'Rob' has no Choice"),
+        (lambda g: g.chances(start="Rob"), "never reaches state 'Rob'"),
+        (
+            lambda g: g.playing({"Bob": {"Bob": "resign"}}).mean_length(start="Alice"),
+            "never reaches state 'Alice'",
+        ),
+        (lambda g: g.move_values(End("draw")), "Nobody has a Choice"),
+        (lambda g: g.mean_payoff(), "no payoff"),
+        (lambda g: g.length_quantile(95), "share = 95"),
+        (lambda _: Game(drawish, "Bob", payoff=len), "say whose the payoff is"),
+        (lambda _: Game(drawish, "Bob", payoff={"Rob": len}), "names 'Rob'"),
+        (lambda _: Game(reroll, 1, payoff=lambda _: None), "payoff gave None"),
+        (lambda _: wait(p).at(q=1), 'no symbol "q". Its symbols are p'),
+        (lambda _: wait(p).at(p=1.5), "the chance 1 - p is -1/2"),
+        (lambda _: wait(p, exact=False).chances(), r"game.at\(p="),
+        (lambda _: wait(Fraction(1, 6)).length_chances(10**6), "too many digits"),
+        (lambda _: wait(p).length_chances(10**6), "too many digits"),
+        (lambda _: wait(1e-12).length_quantile(0.5), "too many to count"),
+        (lambda _: Game(*real_games.pig(9), max_states=99), "exact=False"),
+    ],
+)
+def test_refusals_name_the_cause(call, message):
+    with pytest.raises(ValueError, match=message):
+        call(Game(drawish, "Bob"))
+
+
+def test_a_score_with_no_payoff_is_pointed_out():
+    with pytest.warns(UserWarning, match="payoff=") as caught:
+        Game(reroll, "start").chances()
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize(
+    ("player", "outcome", "warns"),
+    [
+        ("Alice", "Alise", True),
+        ("Alice", "alice ", True),
+        ("Bob", "Bbo", True),
+        ("Alice", "draw", False),
+        ("Drew", "draw", False),
+        ("Player 1", "Player 2", False),
+        ("Team A", "Team B", False),
+    ],
+)
+def test_only_a_misspelt_winner_is_pointed_out(player, outcome, warns):
+    game = Game(lambda _: Choice(player, {1: End(player), 2: End(outcome)}), 0)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        game.chances()
+    assert [repr(outcome) in str(warning.message) for warning in caught] == [
+        True
+    ] * warns
+
+
+def windy(width, wind):
+    def rules(cell):
+        x, y = cell
+        if max(abs(x), abs(y)) == width:
+            return End(y == width)
+        east = Fraction(1, 4) + wind / (2 + x % 3)
+        sideways = [(east, (x + 1, y)), (Fraction(1, 2) - east, (x - 1, y))]
+        return [*sideways, ("1/4", (x, y + 1)), ("1/4", (x, y - 1))]
+
+    return Game(rules, (0, 0), payoff=lambda top: Fraction(-7, 3) ** (50 * top + 1))
+
+
+@pytest.mark.parametrize("wind", [Fraction(1, 5), Fraction(1, 10**20)])
+@pytest.mark.parametrize("route", ["lifting", "matrix"])
+def test_wide_loops_get_the_answers_of_plain_elimination(monkeypatch, route, wind):
+    def answers():
+        game = windy(4, wind)
+        return game.chances(), game.mean_length(), game.mean_payoff(start=(1, 2)), game
+
+    *plain, _ = answers()
+    if route == "lifting":
+        monkeypatch.setattr(lifting, "SMALLEST", 0)
+        monkeypatch.setattr(lifting, "NARROWEST", 0)
+    monkeypatch.setattr(elimination, "CROWDED", 5)
+    *found, game = answers()
+    assert found == plain
+    assert game._exact._chains[False].has_knots == (route == "lifting")
+
+
+@both_modes
+def test_an_interrupt_at_any_point_spoils_nothing(monkeypatch, exact):
+    expected = Game(*real_games.pig(6), exact=exact).mean_length()
+    game, left = Game(*real_games.pig(6), exact=exact), [0]
+
+    def update(bar, n=1):
+        left[0] -= 1
+        if left[0] == 0:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(progress.Bar, "update", update)
+    for patience in (2**k for k in range(20)):
+        left[0] = patience
+        try:
+            assert game.mean_length() == expected
+            break
+        except KeyboardInterrupt:
+            continue
+    assert 1 < patience < 2**19
+
+
+def test_a_redirected_stream_gets_a_rare_line(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "PATIENCE", 1e-9)
+    with progress.progress("Working") as bar:
+        for _ in range(100):
+            bar.last_print_t -= 0.2  # as if that many seconds had gone by
+            bar.update()
+    written = capsys.readouterr().err
+    assert written.count("Working") == 1 and "\r" not in written
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux", reason="only Linux says what memory is left"
+)
+def test_running_out_of_memory_is_a_refusal():
+    script = """
+import resource, sys
+from fairgames import Choice, End, Game
+assert "scipy" not in sys.modules
+mapped = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (int(1.25 * mapped) + 10**8,) * 2)
+rules = lambda k: Choice("A", {"on": [(1, k + 1)]}) if k < 9000 else End(0)
+Game(rules, 0, payoff=lambda _: 1 << 10**6).best_play()
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True
+    )
+    assert done.returncode == 1 and "too large for the memory" in done.stderr

@@ -1,0 +1,127 @@
+from fractions import Fraction
+
+import pytest
+import real_games
+import sympy as sp
+
+from fairgames import NEVER, Choice, End, Game, simulate
+from fairgames.chance import reading, simulation
+from fairgames.chance.estimate import Estimate
+from fairgames.chance.exact_solver import ExactSolver
+from fairgames.chapter import compare
+
+
+def coin(state):
+    return [(Fraction(1, 6), End("a")), (Fraction(5, 6), End("b"))]
+
+
+def bet(state):
+    return Choice(
+        "A", {"safe": End("draw"), "bold": [(0.5, End("A")), (0.5, End("B"))]}
+    )
+
+
+def backwards_rows(rows):
+    return lambda *given: [dict(zip(r, reversed(r.values()))) for r in rows(*given)]
+
+
+def backwards_reading(read):
+    return lambda *given: read(*given)[::-1]
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "fault"),
+    [
+        (ExactSolver, "_rows", backwards_rows),
+        (reading.move_chances, "read", backwards_reading),
+    ],
+)
+def test_the_check_catches_a_broken_solver(monkeypatch, owner, name, fault):
+    def check():
+        solved = {"Game": Game(coin, 0).chances()["a"]}
+        compare(solved, simulate(coin, 0, 10_000, seed=1)["a"])
+
+    check()
+    monkeypatch.setattr(owner, name, fault(getattr(owner, name)))
+    with pytest.raises(AssertionError, match="The routes disagree"):
+        check()
+
+
+def test_only_states_that_plays_visit_are_read():
+    asked = []
+
+    def rules(path):
+        asked.append(path)
+        return (
+            End("out") if len(path) == 9 else [("1/50", (*path, k)) for k in range(50)]
+        )
+
+    assert simulate(rules, (), 10, seed=1)["out"].count == 10
+    assert len(asked) <= 1 + 9 * 10
+
+
+def test_a_crowd_that_is_split_and_forgotten_is_still_counted_right(monkeypatch):
+    monkeypatch.setattr(simulation, "WIDEST", 20)
+    monkeypatch.setattr(simulation, "REMEMBERED", 100)
+
+    def tosses(path):
+        if len(path) == 8:
+            return End(path.count("H") == 4)
+        return [(0.5, path + "H"), (0.5, path + "T")]
+
+    played = simulate(tosses, "", 100_000, seed=1)
+    assert played[True].count + played[False].count == 100_000
+    assert played[True].value == pytest.approx(70 / 256, abs=0.01)
+
+
+def test_six_players_of_snakes_and_ladders():
+    played = simulate(*real_games.snakes(6), 100, seed=1)
+    assert sum(played[seat].count for seat in range(6)) == 100
+
+
+def test_plays_that_cannot_end_are_cut_off():
+    def rules(k):
+        return [(0.5, End("out")), (0.5, 1)] if k == 0 else [(0.5, k), (0.5, k % 5 + 1)]
+
+    played = simulate(rules, 0, 10**9, seed=1, max_moves=10**12)
+    assert played[NEVER].value == pytest.approx(0.5, abs=0.001)
+    assert played["never came up"] == Estimate(0, 10**9)
+
+
+def test_a_crowd_that_spreads_for_ever_is_refused(monkeypatch):
+    monkeypatch.setattr(simulation, "QUIET", 1000)
+    monkeypatch.setattr(simulation, "HOPELESS", 10_000)
+    with pytest.raises(ValueError, match="without ending.*max_moves"):
+        simulate(lambda k: [(0.5, k + 1), (0.5, k - 1)], 0, 10**6, max_moves=2000)
+
+
+def test_strategies():
+    assert simulate(bet, 0, 9, strategies={"A": {0: "safe"}})["draw"].count == 9
+    mixed = {"A": lambda _: {"safe": "1/5", "bold": 0.8}}
+    assert abs(simulate(bet, 0, 10**6, 1, strategies=mixed)["A"].value - 0.4) < 0.01
+
+
+@pytest.mark.parametrize(
+    ("rules", "strategies", "message"),
+    [
+        (bet, None, "'A' has a Choice at state 0, but no strategy"),
+        (bet, {"A": lambda _: "fold"}, "plays 'fold' at state 0"),
+        (bet, {"A": {}}, "raised KeyError at state 0"),
+        (bet, len, "not a dict of strategies"),
+        (lambda s: [(0.5, End(1))], None, "state 0 add up to 0.5"),
+        (lambda s: [(-1, End(1)), (2, s)], None, "state 0 has the chance -1"),
+        (lambda s: [(sp.Symbol("p"), End(1))], None, "needs numbers"),
+        (lambda s: [(1, [s])], None, "Use a tuple"),
+        (lambda s: None, None, "gave nothing for state 0"),
+        (lambda s: 1 / s, None, "raised ZeroDivisionError at state 0"),
+    ],
+)
+def test_faults_are_named(rules, strategies, message):
+    with pytest.raises(ValueError, match=message):
+        simulate(rules, 0, 10, strategies=strategies)
+
+
+@pytest.mark.parametrize("count", [100, 10**8 - 100, 5 * 10**7])
+def test_an_estimate_prints_enough_digits(count):
+    words = repr(Estimate(count, 10**8)).replace(";", "").split()
+    assert 0 < float(words[2]) < float(words[0]) < float(words[4]) < 1
