@@ -76,7 +76,8 @@ def test_its_notebooks_run_and_its_site_is_updated(made, rebuilt):
     assert not list(rebuilt.rglob("tiny*"))
     published = json.loads((made / "release/tests/published.json").read_text())
     for address, ids in published["pages"].items():
-        assert set(ids) <= {tag["id"] for tag in soup(rebuilt / address).select("[id]")}
+        html = (rebuilt / address).read_text("utf-8")
+        assert set(ids) <= set(re.findall(r' id="(.*?)"', html))
 
 
 def test_its_rerun_is_updated(made):
