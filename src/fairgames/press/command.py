@@ -7,6 +7,7 @@ import re
 import signal
 import sys
 from pathlib import Path
+from typing import Any
 
 from ..chapter.citation import TITLE, VERSION
 from . import parameters, runtime
@@ -47,15 +48,11 @@ def _parser() -> argparse.ArgumentParser:
         "a copy of the book, build and rerun use that copy.",
     )
     commands = parser.add_subparsers(dest="command", required=True)
+    site: dict[str, Any] = {"metavar": "DIR", "type": _path, "default": "_build/html"}
+    site["help"] = "default: %(default)s"
 
     build = commands.add_parser("build", help="build the whole site")
-    build.add_argument(
-        "--to",
-        metavar="DIR",
-        type=_path,
-        default="_build/html",
-        help="default: _build/html",
-    )
+    build.add_argument("--to", **site)
     build.add_argument("--pdf", action="store_true", help=f"add {PDF} (needs TeX)")
     build.add_argument(
         "--live",
@@ -65,14 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     server = commands.add_parser("serve", help="open the built site, on this machine")
-    server.add_argument(
-        "to",
-        metavar="DIR",
-        type=_path,
-        nargs="?",
-        default="_build/html",
-        help="default: _build/html",
-    )
+    server.add_argument("to", nargs="?", **site)
     server.add_argument("--port", metavar="N", type=int, help="default: 8000, if free")
 
     rerun = commands.add_parser("rerun", help="run one chapter with your own numbers")

@@ -4,6 +4,7 @@ its references and has no dead links. Its cells keep their numbers."""
 import copy
 import posixpath
 import re
+import textwrap
 from pathlib import Path
 
 from nbformat import NotebookNode, v4
@@ -82,9 +83,10 @@ def for_jupyter(notebook: NotebookNode, site: str) -> NotebookNode:
     if first.cell_type == "markdown":
         first.source += f"\n\n> {advice}`{command}`"
     if not cell.source.startswith("%%") and "__future__" not in cell.source:
+        lines = [*textwrap.wrap(advice, 72, drop_whitespace=False), command]
+        message = "".join(f"        {line!r}\n" for line in lines)
         cell.source = (
             "try:\n    import fairgames\nexcept ModuleNotFoundError:\n"
-            f"    raise ModuleNotFoundError(\n        {advice!r}\n        {command!r}\n"
-            f"    ) from None\n\n{cell.source}"
+            f"    raise ModuleNotFoundError(\n{message}    ) from None\n\n{cell.source}"
         )
     return notebook

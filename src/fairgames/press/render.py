@@ -126,7 +126,9 @@ def _text(cell: NotebookNode, medium: Html) -> str:
 
 
 def _code(cell: NotebookNode, medium: Html) -> str:
-    return cell.source.strip() and medium.code(cell.source, _figure_ids(cell))
+    # That first line is only for JupyterLab, where it stands for the collapsed cell.
+    source = cell.source.removeprefix("# Solution\n")
+    return source.strip() and medium.code(source, _figure_ids(cell))
 
 
 def _outputs(number: int, cell: NotebookNode, medium: Html) -> str:
