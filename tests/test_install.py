@@ -127,7 +127,10 @@ class Reader:
 
 
 @pytest.fixture
-def reader(tmp_path):
+def reader(tmp_path, monkeypatch):
+    # uv compiles nothing, so without its cache Python would do so at every start.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     return Reader(tmp_path)
 
 

@@ -77,7 +77,9 @@ def _are_best(weights: Weights, gains: Table, field: Field) -> bool:
 def _guess(gains: Table) -> Weights | None:
     """Let floats find which rows and columns are in play, and weigh those exactly."""
     low, high = min(map(min, gains)), max(map(max, gains))
-    rough = [[1 + float((x - low) / (high - low or 1)) for x in row] for row in gains]
+    # By way of whole numbers, since FLINT's fractions had no float() before 0.9.
+    scale = fmpq(2**60) / (high - low or 1)
+    rough = [[1 + int((x - low) * scale) / 2**60 for x in row] for row in gains]
     rows, columns = _simplex(
         rough, 1.0, lambda x: (x > 1e-11) - (x < -1e-11), lambda x: 0.1
     )
