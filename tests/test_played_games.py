@@ -125,7 +125,7 @@ def test_pig_to_100():
 
 
 def test_the_referees_trap_the_exact_answer():
-    page = chapter("pig", ["pig_to", "one_turn", "squeeze", "bounds_on"], goal=12)
+    page = chapter("pig", goal=12)
     exact = Game(page.pig_to(12), page.start).chances()["Alice"]
     assert sp.Rational(page.trapped.low) < exact < sp.Rational(page.trapped.high)
 
