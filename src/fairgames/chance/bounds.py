@@ -13,6 +13,7 @@ each drift, adds all that rounding could hide, and checks the sign.
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -22,9 +23,9 @@ from .model import Model
 from .progress import progress
 from .sparse import Solver, Sparse, offsets, owners, solver, spans
 
-RUN = 8000  # states solved together, unless one component has more
+RUN = 4000  # states solved together, unless one component has more
 SMALL_LOOP = 400  # states in a component, up to which their order hardly matters
-SWEEPS = 30  # of value iteration, to guess a better policy
+SWEEPS = 20  # of value iteration, to guess a better policy
 ROUNDS = 200  # of policy iteration; stopping early costs width, never truth
 LEAK = 2.0**-50  # of play lost at each move, so that even endless play has a solution
 
@@ -44,7 +45,7 @@ class Quantity:
         rounding = EPSILON * abs(self.values) + TINY
         self.margins = {1: rounding, -1: rounding.copy()}
 
-    def bounds(self, states: np.ndarray | slice | int) -> tuple[np.ndarray, np.ndarray]:
+    def bounds(self, states: np.ndarray | slice | int) -> tuple[Any, Any]:
         value = self.values[states]
         return (
             np.nextafter(value - self.margins[-1][states], -np.inf),
@@ -102,7 +103,7 @@ class Prover:
             side = side[run.owner]
             # Against the other's policy, whoever gains from a bound may try anything.
             drifts = run.prove(payoff, chosen, {way: side == way for way in (1, -1)})
-            width = sum(payoff.margins[way][run.states] for way in (1, -1))
+            width = payoff.margins[1][run.states] + payoff.margins[-1][run.states]
             rise = np.where(side > 0, drifts[1], drifts[-1])
             may_be_best[run.options] = rise + 2 * width[run.owner] >= 0
             policy[run.states] = run.options[chosen]
@@ -240,8 +241,9 @@ class _Run:
     ) -> tuple[np.ndarray, np.ndarray]:
         side = sign[self.first]
         for _ in range(SWEEPS):
-            self.tick()
-            worth = sign * (reward + self.inside @ values)
+            worth = self.inside @ values
+            worth += reward
+            worth *= sign
             values = side * self._most(worth)
         return values, self._improved(worth, policy, noise)
 

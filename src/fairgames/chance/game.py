@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Hashable
 from enum import Enum
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import sympy
@@ -28,7 +28,7 @@ from .reading import read
 from .rules import End, Rules, Strategies
 from .simulation import simulate
 
-Answer = sympy.Expr | Bounded
+Answer: TypeAlias = sympy.Expr | Bounded
 
 EXACT_STATES, FLOAT_STATES = 100_000, 5_000_000
 SMALL = (

@@ -41,7 +41,8 @@ class Knot:
         place = {state: i for i, state in enumerate(self.states)}
         self.exits: dict[int, list[tuple[int, fmpq]]] = {}  # who leads there, how often
         self.scales: list[int] = []  # the least number that makes each row whole
-        entries, columns, sizes = [], [], []
+        entries: list[int] = []
+        columns, sizes = [], []
         for i, state in enumerate(self.states):
             row = {after: (int(p.p), int(p.q)) for after, p in inside[state].items()}
             scale, before = math.lcm(*[q for _, q in row.values()]), len(entries)
@@ -82,7 +83,7 @@ class Knot:
         )
         for after, sources in self.exits.items():
             leaving = sum(visits[i] * (self.scales[i] * p) for i, p in sources) / below
-            reached[after] = reached.get(after, 0) + leaving
+            reached[after] = reached.get(after, fmpq(0)) + leaving
 
     def values(self, known: Row, tick: Tick) -> Row:
         """The value of each state, from those of the exits."""
@@ -137,7 +138,8 @@ class Knot:
         feed = _digits(tops, places)
         # Products may overflow 64 bits, but what is left over is small, and so right.
         entries = matrix.entries.astype(np.int64 if self.longest < 48 else object)
-        left, digits, next_try = np.zeros(len(b), entries.dtype), [], len(feed) + 3
+        left, next_try = np.zeros(len(b), entries.dtype), len(feed) + 3
+        digits: list[np.ndarray] = []
         while len(digits) < 3 * (len(feed) + (self.bits + 99) / places):
             self.tick()
             wanted = left.astype(float) * 2.0**places

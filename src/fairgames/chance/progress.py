@@ -20,7 +20,7 @@ class Bar(tqdm):
     def update(self, n: float | None = 1) -> None:
         """All long work passes through here, so memory is watched here too."""
         if monotonic() > Bar._next_check:
-            Bar._next_check = monotonic() + 0.02
+            Bar._next_check = monotonic() + 0.05
             memory.check()
         super().update(n)
 

@@ -2,7 +2,6 @@
 
 import gc
 import sys
-from array import array
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Mapping
@@ -46,10 +45,11 @@ class _Reader:
         self.shared = _parts(start)
         self.outcomes: dict[int, Hashable] = {}
         self.players: list[Hashable] = []
-        self.widths, self.choosers = array("i"), array("b")  # by state
+        self.widths: list[int] = []  # by state: how many options it has
+        self.choosers: list[int] = []  # by state
         self.names: list[Any] = []  # by option
-        self.lists = array("i")  # by option: the number of its list of chances
-        self.targets = array("i")  # by move
+        self.lists: list[int] = []  # by option: the number of its list of chances
+        self.targets: list[int] = []  # by move
         self.afters: list[Any] = []  # the batch's next states, not yet numbered
 
         self.odds: list[tuple[list[sympy.Expr], Any, tuple]] = []  # state, as typed
@@ -216,7 +216,7 @@ class _Reader:
                 listed += [chances[x] for x in summed]
                 bar.update()
         starts = offsets([len(odds) for odds, _, _ in self.odds])
-        lists = np.asarray(self.lists)
+        lists = np.array(self.lists, int)
 
         outcomes: defaultdict[Hashable, int] = defaultdict(count().__next__)
         outcome = np.full(len(self.states), -1, np.int32)
@@ -229,11 +229,11 @@ class _Reader:
             players=self.players,
             chances=list(chances),
             outcome=outcome,
-            chooser=np.asarray(self.choosers),
+            chooser=np.array(self.choosers, np.int8),
             options=offsets(self.widths),
             name=np.fromiter(self.names, object, len(self.names)),
             moves=offsets(np.diff(starts)[lists]),
-            target=np.asarray(self.targets),
+            target=np.fromiter(self.targets, np.int32, len(self.targets)),
             chance=np.array(listed, np.int32)[spans(starts, lists)],
         )
         if sympy.S.Zero in chances:

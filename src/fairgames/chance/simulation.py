@@ -160,6 +160,7 @@ def _lottery(moves: Any, state: Any) -> tuple[list[float], list[Any]]:
 
 
 def _chance(typed: Any, state: Any) -> float:
+    chance: Any
     if type(typed) is Fraction:
         chance = typed.numerator / typed.denominator
     elif type(typed) in (float, int):
