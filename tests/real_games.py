@@ -4,6 +4,8 @@ from fractions import Fraction
 from itertools import product
 from math import comb
 
+import problems
+
 from fairgames import Choice, End
 
 SIXTH = Fraction(1, 6)
@@ -12,16 +14,7 @@ SNAKES = {16: 6, 47: 26, 49: 11, 56: 53, 62: 19, 64: 60, 87: 24, 93: 73, 95: 75,
 
 
 def pig(goal):
-    def rules(state):
-        player, other, mine, theirs, pot = state
-        if mine + pot >= goal:
-            return End(player)
-        roll = [(SIXTH, (player, other, mine, theirs, pot + k)) for k in range(2, 7)]
-        roll.append((SIXTH, (other, player, theirs, mine, 0)))
-        hold = [(1, (other, player, theirs, mine + pot, 0))]
-        return Choice(player, {"hold": hold, "roll": roll})
-
-    return rules, ("Alice", "Bob", 0, 0, 0)
+    return problems.pig(goal)[0], ("Alice", "Bob", 0, 0, 0)
 
 
 def snakes(players):

@@ -182,6 +182,7 @@ def lazily_broken(state):
     yield 1 / 0, state
 
 
+@pytest.mark.filterwarnings("ignore:A player wins only")
 @pytest.mark.parametrize(
     ("rules", "message"),
     [

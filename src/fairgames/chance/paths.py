@@ -7,7 +7,7 @@ import numpy as np
 
 from .model import Model
 from .progress import progress
-from .sparse import Sparse, scipy_sparse
+from .sparse import Sparse, scipy_sparse, spans
 
 
 def components(
@@ -69,18 +69,15 @@ def component_numbers(model: Model) -> np.ndarray:
 
 def reaching(model: Model, goals: np.ndarray) -> np.ndarray:
     """For each state, whether some play leads from it to one of the `goals`."""
-    found, queue = goals.copy(), np.flatnonzero(goals).tolist()
-    if queue:
+    found, newest = goals.copy(), np.flatnonzero(goals)
+    if len(newest):
         back = _links(model).transposed()
-        seen, starts, sources = found.data, back.starts.data, back.columns.data
         with progress("Following play") as bar:
-            for count, state in enumerate(queue):  # which grows as we go
-                for source in sources[starts[state] : starts[state + 1]]:
-                    if not seen[source]:
-                        seen[source] = True
-                        queue.append(source)
-                if count % 4096 == 0:
-                    bar.update(4096)
+            while len(newest):
+                bar.update(len(newest))
+                sources = back.columns[spans(back.starts, newest)]
+                newest = np.unique(sources[~found[sources]])
+                found[newest] = True
     return found
 
 
