@@ -13,6 +13,7 @@ import sympy as sp
 from PIL import Image
 from support import run
 
+from fairgames import End, Game
 from fairgames.chance.simulation import Estimate
 from fairgames.chapter import (
     ALICE,
@@ -156,3 +157,15 @@ def test_the_digits_of_a_comparison_bear_out_its_sentence(capsys):
     compare({"formula": HALF}, Estimate(497_000, 10**6))
     text = capsys.readouterr().out
     assert "6.0 standard errors" in text and "just misses" not in text
+
+
+def test_printed_bounds_hold_the_exact_answer(capsys):
+    def rules(state):
+        return [("1/6", End(state)), ("5/6", not state)]
+
+    bounded = Game(rules, True, exact=False).chances()[True]
+    compare({"floats": bounded, "by hand": sp.Rational(6, 11)})
+    low, high = re.search(r"floats +(\S+) to (\S+)", capsys.readouterr().out).groups()
+    assert Fraction(low) <= Fraction(6, 11) <= Fraction(high) < Fraction(low) + 1e-9
+    with pytest.raises(AssertionError, match="disagree"):
+        compare({"floats": bounded, "off": sp.Rational(6, 11) + sp.Rational(1, 10**8)})

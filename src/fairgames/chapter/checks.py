@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 from itertools import combinations
 from typing import Any
@@ -76,12 +77,20 @@ def _agree(x: Any, y: Any) -> bool:
 
 def _shown(value: Any) -> str:
     if _has_bounds(value):
-        return f"{value} (± {(value.high - value.low) / 2:.0e})"
+        return _between(value.low, value.high)
     exact = fraction(value)
     if "…" in exact or value in (0, 1) or not sympy.S(value).is_number:
         return exact
     x = float(value)
     return f"{exact} ≈ {x:.{_decimals(6, [(x, 0), (x, 1)])}f}"
+
+
+def _between(low: float, high: float) -> str:
+    """Bounds, rounded outwards so that they still hold the answer."""
+    digits = min(_decimals(6, [(low, high)]) + 1, 14)
+    down, up = (Context(digits, rounding) for rounding in (ROUND_FLOOR, ROUND_CEILING))
+    ends = down.create_decimal(low), up.create_decimal(high)
+    return " to ".join(dict.fromkeys(f"{end:g}".replace("-", "−") for end in ends))
 
 
 def _decimals(least: int, pairs: list[tuple[float, float]]) -> int:
