@@ -1,5 +1,6 @@
 """What every test in a browser needs. conftest.py offers the fixtures to them all."""
 
+import shutil
 import threading
 from contextlib import contextmanager
 from functools import partial
@@ -7,15 +8,18 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from support import need
+
+expect.set_options(timeout=30_000)  # no test is about speed
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True}
 
 
 @pytest.fixture(scope="module")
 def browser():
-    path = need("chromium")
+    # The same engine without the browser's own windows, at under half the cost.
+    path = shutil.which("chromium-headless-shell") or need("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 

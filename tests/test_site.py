@@ -240,4 +240,6 @@ def test_the_pdf_is_whole_and_nothing_runs_off_the_page(site, pages, figures):
     assert max(map(float, re.findall(r'xMax="([\d.]+)"', boxes))) < right_margin + 6
     # Only colour scales and maps are made of pixels.
     images = run(need("pdfimages"), "-list", PDF, cwd=site).stdout.splitlines()[2:]
-    assert len({line.split()[0] for line in images}) <= 2
+    drawings = (site / f"figures/{figure['id']}.svg" for figure in figures)
+    maps = sum(b"<image" in path.read_bytes() for path in drawings)
+    assert len({line.split()[0] for line in images}) <= maps < len(figures) / 5
