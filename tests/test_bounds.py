@@ -155,6 +155,76 @@ def test_a_tie_that_matters_is_refused_in_a_large_game(floats_alone):
         game.chances()
 
 
+def after_a_long_walk(rules):
+    """A game of over 2,000 states, which then goes on from the state "s" of `rules`."""
+    steps = {k: [(1, k + 1)] for k in range(2100)} | {2100: [(1, "s")]}
+    return (steps | rules).__getitem__, 0
+
+
+TOSS = [(0.5, End("A")), (0.5, End("B"))]
+STALL = {
+    "s": Choice("A", {"wait": [(1, "s")], "leave": [(1, "b")]}),
+    "b": Choice("B", {"toss": TOSS, "resign": End("A")}),
+}
+
+
+def test_best_play_is_the_play_that_the_chances_describe():
+    half, edge = Fraction(1, 2), Fraction(1, 10**20)
+    moves = {
+        "x": [(half, End("A")), (half, End("d"))],
+        "y": [(half + edge, End("A")), (half - edge, End("e"))],
+    }
+    game = Game(*after_a_long_walk({"s": Choice("A", moves)}), exact=False)
+    assert game.best_play() == {"s": "y"} and game.chances()["d"] == 0
+    game = Game(*after_a_long_walk(STALL), exact=False)
+    assert game.best_play()["s"] == "leave" and game.mean_length() == 2103
+
+
+@pytest.mark.parametrize("idle", ["s", "trap"])
+def test_a_large_game_prefers_an_end_to_endless_play(floats_alone, idle):
+    choice = Choice("A", {"wait": [(1, idle)], "leave": [(1, "b")]})
+    rules = STALL | {"s": choice, "trap": [(1, "trap")]}
+    game = Game(rules.__getitem__, "s", exact=False)
+    best = game.playing(dict.fromkeys("AB", game.best_play()))
+    assert holds(best.chances(), {"A": sp.S.Half, "B": sp.S.Half})
+
+
+def test_two_who_can_only_wait_or_pass_still_get_bounds(floats_alone):
+    def rules(me):
+        other = "B" if me == "A" else "A"
+        return Choice(me, {"wait": [(1, me)], "pass": [(1, other)], "quit": End(other)})
+
+    game = Game(rules, "A", exact=False)
+    assert holds(game.move_values("A")["pass"], sp.S.Zero)
+    assert "quit" not in game.best_play().values()
+
+
+def test_best_play_gives_away_only_a_share_of_a_large_payoff(floats_alone):
+    def best(extra):
+        moves = {"less": End(10**13), "more": End(10**13 + extra)}
+        game = Game(lambda _: Choice("A", moves), 0, exact=False, payoff=Fraction)
+        return game.best_play()[0]
+
+    assert best(10**4) == "more" and best(-(10**4)) == "less"
+
+
+def test_endless_play_that_cannot_be_ruled_out_is_listed():
+    rare = Fraction(1, 10**12)
+    rules = STALL | {0: [(rare, "s"), (1 - rare, End("A"))]}
+    assert NEVER not in Game(rules.__getitem__, 0).chances()
+    assert Game(rules.__getitem__, 0, exact=False).chances()[NEVER].low == 0
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_an_answer_too_large_for_a_float_is_refused(sign):
+    rare = Fraction(1, 10**400)
+    rules = [[(rare, End(sign / rare)), (1 - rare, 0)]]
+    game = Game(rules.__getitem__, 0, exact=False, payoff=Fraction)
+    for question in game.mean_length, game.mean_payoff:
+        with pytest.raises(ValueError, match=r"e\+400, is too large.*exact=True"):
+            question()
+
+
 @pytest.mark.parametrize(
     ("low", "high", "text"),
     [

@@ -55,7 +55,13 @@ def bounded(answer: Any) -> Any:
     x = as_float(answer)
     if answer is sympy.oo or (answer.is_Rational and _equal(x, answer)):
         return Bounded(x, x)
-    return Bounded(math.nextafter(x, -math.inf), math.nextafter(x, math.inf))
+    low, high = math.nextafter(x, -math.inf), math.nextafter(x, math.inf)
+    if math.isinf(low) or math.isinf(high):
+        raise ValueError(
+            f"The answer, about {answer.evalf(3)!s}, is too large for a float. "
+            "Use exact=True."
+        )
+    return Bounded(low, high)
 
 
 def _equal(x: float, number: sympy.Rational) -> bool:

@@ -6,8 +6,10 @@ option that may be played. Then play must end, and on average it ends below wher
 began: U is an upper bound. Lower bounds are the same, upside down.
 
 Policy iteration finds values whose drift is nearly 0. A second solve finds the small
-margins that tip every drift below 0. Only the last step has to be trusted: it works out
-each drift, adds all that rounding could hide, and checks the sign.
+margins that tip every drift below 0. Neither has to be trusted, since the last step
+works out each drift, adds all that rounding could hide, and checks the sign. An answer
+rests on that step, and on three more here: finding the traps, ruling out options that
+cannot be best, and the error in `arrivals`.
 """
 
 from collections.abc import Callable
@@ -94,6 +96,7 @@ class Prover:
         """
         policy = self.model.options[:-1].copy()
         may_be_best = self.trapped[owners(self.model.options)]
+        can_leave = ~np.append(self.trapped, True)
 
         def work(run: _Run) -> None:
             side = sides[run.states]
@@ -102,10 +105,24 @@ class Prover:
             payoff.values[run.states] = values
             side = side[run.owner]
             # Against the other's policy, whoever gains from a bound may try anything.
-            drifts = run.prove(payoff, chosen, {way: side == way for way in (1, -1)})
+            free = {way: side == way for way in (1, -1)}
+            drifts = run.prove(payoff, chosen, free)
             width = payoff.margins[1][run.states] + payoff.margins[-1][run.states]
             rise = np.where(side > 0, drifts[1], drifts[-1])
-            may_be_best[run.options] = rise + 2 * width[run.owner] >= 0
+            # A truly best option keeps the true value, so under it a bound drifts by
+            # at least -width. Twice that allows for rounding.
+            may_be_best[run.options] = good = rise + 2 * width[run.owner] >= 0
+
+            # Rather than stall or enter a trap, take a move that may be as good.
+            goes_on = run.whole @ can_leave > 0
+            onward = run.improved(1.0 * (good & goes_on), chosen, 0)
+            onward = np.where(goes_on[chosen], chosen, onward)
+            if (onward != chosen).any():
+                try:
+                    run.prove(payoff, onward, free)
+                    chosen = onward
+                except Unproved:  # those moves go round in a circle
+                    run.prove(payoff, chosen, free)
             policy[run.states] = run.options[chosen]
 
         self._each_run("Finding best play", work, back=True)
@@ -218,7 +235,7 @@ class _Run:
             if not has_choice or round_ == ROUNDS - 1:
                 break
             noise = max(slack, 2.0 ** (round_ / 16 - 48) * abs(values).max())
-            better = self._improved(
+            better = self.improved(
                 sign * (reward + self.inside @ values), policy, noise
             )
             if (better == policy).all():
@@ -245,7 +262,7 @@ class _Run:
             worth += reward
             worth *= sign
             values = side * self._most(worth)
-        return values, self._improved(worth, policy, noise)
+        return values, self.improved(worth, policy, noise)
 
     def _most(self, worth: np.ndarray) -> np.ndarray:
         """The highest `worth` among each state's options."""
@@ -253,7 +270,7 @@ class _Run:
             return worth[self.ranks].max(axis=0)  # several times quicker
         return np.maximum.reduceat(worth, self.first)
 
-    def _improved(self, worth: np.ndarray, old: np.ndarray, noise: float) -> np.ndarray:
+    def improved(self, worth: np.ndarray, old: np.ndarray, noise: float) -> np.ndarray:
         """Each state's best option, unless the `old` one is as good but for noise."""
         most = self._most(worth)
         gains = most > worth[old] + noise

@@ -69,7 +69,10 @@ class FloatSolver:
         return values
 
     def policy(self) -> np.ndarray:
-        """An option for each running state, which gives away less than `WIDEST`."""
+        """An option for each running state, which gives away less than `WIDEST`.
+
+        That is a share of the largest payoff, if it is above 1.
+        """
         if not self.model.choosers:
             return self.model.options[self.model.running]
         low, high = self._payoff.bounds(slice(None))

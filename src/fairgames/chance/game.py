@@ -31,9 +31,7 @@ from .simulation import simulate
 Answer: TypeAlias = sympy.Expr | Bounded
 
 EXACT_STATES, FLOAT_STATES = 100_000, 5_000_000
-SMALL = (
-    2000  # states in a loop, up to which exact arithmetic settles what floats cannot
-)
+SMALL = 2000  # states in a loop, up to which exact arithmetic can stand in for floats
 
 
 class _Start(Enum):
@@ -99,7 +97,9 @@ class Game:
     def chances(self, start: Any = _Start.START) -> dict[Hashable, Answer]:
         """The chance of each outcome, with `NEVER` if play may go on for ever.
 
-        An outcome that only a poor choice leads to has the chance 0.
+        An outcome that only a poor choice leads to has the chance 0. With
+        `exact=False`, `NEVER` is listed whenever endless play cannot be ruled out, so
+        its chance may be 0.
 
         >>> walk = lambda k: End(k) if k in (0, 4) else [(0.5, k - 1), (0.5, k + 1)]
         >>> Game(walk, 2).chances(start=3)
@@ -157,7 +157,9 @@ class Game:
         """A best move for every state with a `Choice`, as `{state: move}`.
 
         Between equally good moves, play heads for an end. With `exact=False`, these
-        moves are proved to give away less than 1e-9 in all.
+        moves are proved to give away less than 1e-9 in all, or that share of the
+        largest payoff if it is above 1. If the game is also too large to settle its
+        ties exactly, play looks only one move ahead for a way to avoid endless play.
 
         >>> from fairgames import Choice
         >>> bets = {"safe": [(0.6, End("Ann")), (0.4, End("no"))], "quit": End("no")}
@@ -292,10 +294,9 @@ class Game:
             if not self._is_exact:
                 try:
                     answer = getattr(self._floats, question)(*details)
-                    is_small = len(self._model.running) <= SMALL
-                    if not (
-                        question == "policy" and is_small and self._floats.has_ties
-                    ):
+                    # Other answers may settle a tie exactly, and the moves must match.
+                    is_open = question == "policy" and self._floats.has_ties
+                    if not (is_open and self._floats.is_modest(EXACT_STATES, SMALL)):
                         return answer
                 except messages.Unproved as why:
                     if not self._floats.is_modest(EXACT_STATES, SMALL):

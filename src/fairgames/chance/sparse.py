@@ -1,6 +1,7 @@
 """Sparse matrices and their equations, in floats. SciPy helps where it is installed.
 
-Nothing here is trusted: whoever asks for a solution goes on to prove it.
+No solution found here is trusted: whoever asks for one goes on to prove it. The proofs
+do rely on the rest: spans, products and transposes.
 """
 
 from collections.abc import Callable
