@@ -184,8 +184,8 @@ class _Run:
         widths = model.moves[self.options + 1] - model.moves[self.options]
         moves, starts = spans(model.moves, self.options), offsets(widths)
         self.source = np.repeat(states[self.owner], widths)
-        target = model.target[moves].astype(np.intp)
-        chance = model.floats[model.chance[moves]]
+        target = model.target.take(moves).astype(np.intp)
+        chance = model.floats.take(model.chance.take(moves))
 
         # Staying put only delays the other moves, so they share its chance.
         chance[target == self.source] = 0
@@ -199,7 +199,7 @@ class _Run:
         self.rounding = (widths + 8) * EPSILON
 
         self.whole = Sparse(chance, target, starts, len(prover.place))
-        column = prover.place[target] - first
+        column = prover.place.take(target) - first
         within = (column >= 0) & (chance > 0)
         self.inside = Sparse(
             chance[within] * (1 - LEAK),
@@ -267,7 +267,7 @@ class _Run:
     def _most(self, worth: np.ndarray) -> np.ndarray:
         """The highest `worth` among each state's options."""
         if self.ranks is not None:
-            return worth[self.ranks].max(axis=0)  # several times quicker
+            return worth.take(self.ranks).max(axis=0)  # several times quicker
         return np.maximum.reduceat(worth, self.first)
 
     def improved(self, worth: np.ndarray, old: np.ndarray, noise: float) -> np.ndarray:
@@ -287,7 +287,7 @@ class _Run:
         True chances add up to 1, so it is a mean of differences, which round little.
         """
         whole, gain = self.whole, per_move * self.pace
-        terms = whole.entries * (values[whole.columns] - values[self.source])
+        terms = whole.entries * (values.take(whole.columns) - values.take(self.source))
         drift = np.add.reduceat(terms, whole.starts[:-1]) + gain
         size = np.add.reduceat(abs(terms), whole.starts[:-1]) + gain
         return drift, size * self.rounding + TINY

@@ -2,11 +2,11 @@
 
 import gc
 import sys
-from bisect import bisect_right
+from array import array
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Mapping
 from functools import partial
-from itertools import count, islice
+from itertools import count, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from .rules import NEVER, Choice, End, Rules
 from .sparse import offsets, spans
 
 BATCH = 64  # states read between checks of the limits
+MAPPINGS = dict, Mapping  # the first is far quicker to test for
 
 # A list of chances as typed, its number, and the places of those that are not 0.
 Odds = tuple[list[Any], int, list[int] | None]
@@ -49,8 +50,7 @@ class _Reader:
         self.choosers: list[int] = []  # by state
         self.names: list[Any] = []  # by option
         self.lists: list[int] = []  # by option: the number of its list of chances
-        self.targets: list[int] = []  # by move
-        self.afters: list[Any] = []  # the batch's next states, not yet numbered
+        self.targets = array("i")  # by move
 
         self.odds: list[tuple[list[sympy.Expr], Any, tuple]] = []  # state, as typed
         self.known: dict[tuple, Odds] = {}
@@ -65,9 +65,13 @@ class _Reader:
 
     def read_batch(self) -> None:
         """Nearly all the time goes here, so the common cases come first, inline."""
-        rules, afters, add_option = self.rules, self.afters, self.add_option
-        widths, choosers, names = self.widths, self.choosers, self.names
-        batch, ends = self.states[len(widths) : len(widths) + BATCH], []
+        rules, players, latest = self.rules, self.players, self.latest
+        widths, choosers = self.widths, self.choosers
+        names, lists = self.names, self.lists
+        batch = self.states[len(widths) : len(widths) + BATCH]
+        afters: list[Any] = []  # by move: the next state, not yet numbered
+        ends: list[int] = []  # by state: where its part of `afters` ends
+        options: Iterable[Any]
         for state in batch:
             try:
                 step = state if type(state) is End else rules(state)
@@ -75,65 +79,69 @@ class _Reader:
                 raise
             except Exception as error:
                 raise messages.raised(error, state) from error
-            if isinstance(step, Choice):
-                moves = step.moves
-                if not isinstance(moves, (dict, Mapping)) or not moves:
-                    raise messages.no_moves(state)
-                if step.player not in self.players:
-                    self.admit(step.player, state)
-                for option in moves.values():
-                    add_option(option, state)
-                names += moves
-                widths.append(len(moves))
-                choosers.append(self.players.index(step.player))
-            elif isinstance(step, End):
-                self.add_end(step.outcome, state)
-            else:
-                add_option(step, state)
+            if type(step) is list or not isinstance(step, (Choice, End)):
+                options = (step,)
                 names.append(None)
                 widths.append(1)
                 choosers.append(-1)
-            ends.append(len(afters))
-            if ends[-1] > 100 * BATCH:
-                break
+            elif isinstance(step, Choice):
+                offered = step.moves
+                if not isinstance(offered, MAPPINGS) or not offered:
+                    raise messages.no_moves(state)
+                if step.player not in players:
+                    self.admit(step.player, state)
+                options = offered.values()
+                names += offered
+                widths.append(len(offered))
+                choosers.append(players.index(step.player))
+            else:
+                options = ()
+                self.add_end(step.outcome, state)
 
-        numbers, before = self.numbers, len(self.targets)
+            for moves in options:
+                if type(moves) is not list:
+                    moves = self.listed(moves, state)
+                chances = []
+                try:
+                    for chance, after in moves:
+                        chances.append(chance)
+                        afters.append(after)
+                except (TypeError, ValueError):
+                    raise messages.misshapen(moves, state) from None
+                # Comparing with the last list is far quicker than hashing fractions.
+                try:
+                    typed, number, possible = latest[len(chances)]
+                    same = typed == chances
+                except (KeyError, TypeError, ValueError):
+                    same = False
+                if not same:
+                    _, number, possible = self.look_up(chances, state)
+                if possible is not None:
+                    _keep_last(afters, len(chances), possible)
+                lists.append(number)
+            ends.append(len(afters))
+            if len(afters) > 100 * BATCH:
+                break
+        self.add_targets(afters, batch, ends)
+
+    def add_targets(self, afters: list, batch: list, ends: list[int]) -> None:
+        """Number the states that `batch` leads to, and queue those that are new."""
+        numbers = self.numbers
         try:
-            self.targets.extend(map(numbers.__getitem__, afters))
+            found = np.fromiter(map(numbers.__getitem__, afters), np.int32, len(afters))
         except TypeError:
-            place = len(self.targets) - before
-            source = batch[bisect_right(ends, place)]
-            hashable(afters[place], f"A move from {at(source)} leads to")
+            for source, (first, last) in zip(batch, pairwise([0, *ends])):
+                lead = f"A move from {at(source)} leads to"
+                for after in afters[first:last]:
+                    hashable(after, lead)
             raise
-        afters.clear()
+        self.targets.frombytes(found.tobytes())
         new = list(islice(reversed(numbers), len(numbers) - len(self.states)))
         self.states += reversed(new)
         if len(numbers) > self.max_states:
             raise self.too_large("more states than")
         if len(self.targets) > self.most_moves:
             raise self.too_large("too many moves for")
-
-    def add_option(self, moves: Any, state: Any) -> None:
-        if type(moves) is not list:
-            moves = self.listed(moves, state)
-        chances, afters = [], self.afters
-        try:
-            for chance, after in moves:
-                chances.append(chance)
-                afters.append(after)
-        except (TypeError, ValueError):
-            raise messages.misshapen(moves, state) from None
-        # Comparing with the last list is far quicker than hashing fractions.
-        try:
-            typed, number, possible = self.latest[len(chances)]
-            same = typed == chances
-        except (KeyError, TypeError, ValueError):
-            same = False
-        if not same:
-            _, number, possible = self.look_up(chances, state)
-        if possible is not None:
-            afters[-len(chances) :] = [afters[i - len(chances)] for i in possible]
-        self.lists.append(number)
 
     def add_end(self, outcome: Any, state: Any) -> None:
         if outcome is NEVER:
@@ -233,12 +241,17 @@ class _Reader:
             options=offsets(self.widths),
             name=np.fromiter(self.names, object, len(self.names)),
             moves=offsets(np.diff(starts)[lists]),
-            target=np.fromiter(self.targets, np.int32, len(self.targets)),
+            target=np.frombuffer(self.targets, np.int32),
             chance=np.array(listed, np.int32)[spans(starts, lists)],
         )
         if sympy.S.Zero in chances:
             return model.with_chances(model.chances, model.chance)
         return model
+
+
+def _keep_last(items: list, size: int, places: list[int]) -> None:
+    """Of the last `size` items, keep only those at `places`."""
+    items[-size:] = [items[i - size] for i in places]
 
 
 def _parts(state: Any, known: Container[int] = ()) -> dict[int, Any]:

@@ -36,6 +36,10 @@ class Choice:
     player: Hashable
     moves: Mapping[Any, Moves]
 
+    def __init__(self, player: Hashable, moves: Mapping[Any, Moves]) -> None:
+        fields = self.__dict__  # quicker than a frozen dataclass's own way
+        fields["player"], fields["moves"] = player, moves
+
 
 class _Never(Enum):
     NEVER = "NEVER"

@@ -74,12 +74,13 @@ class Sparse:
     def __matmul__(self, x: np.ndarray) -> np.ndarray:
         if self.fast is not None:
             return self.fast @ x
-        terms = self.entries * x[self.columns]
+        terms = self.entries * x.take(self.columns)
         return np.bincount(self.row, terms, self.height).astype(float, copy=False)
 
     def rows(self, which: np.ndarray) -> "Sparse":
         places, starts = spans(self.starts, which), offsets(np.diff(self.starts)[which])
-        return Sparse(self.entries[places], self.columns[places], starts, self.width)
+        entries, columns = self.entries.take(places), self.columns.take(places)
+        return Sparse(entries, columns, starts, self.width)
 
     def transposed(self) -> "Sparse":
         order = np.argsort(self.columns, kind="stable")
