@@ -200,11 +200,11 @@ class _Run:
 
         self.whole = Sparse(chance, target, starts, len(prover.place))
         column = prover.place.take(target) - first
-        within = (column >= 0) & (chance > 0)
+        within = np.flatnonzero((column >= 0) & (chance > 0))
         self.inside = Sparse(
             chance[within] * (1 - LEAK),
             column[within],
-            offsets(within)[starts],
+            np.searchsorted(within, starts),
             len(states),
         )
         self._solved: tuple[np.ndarray, Solver] | None = None
@@ -267,7 +267,7 @@ class _Run:
     def _most(self, worth: np.ndarray) -> np.ndarray:
         """The highest `worth` among each state's options."""
         if self.ranks is not None:
-            return worth.take(self.ranks).max(axis=0)  # several times quicker
+            return worth[self.ranks].max(axis=0)  # several times quicker
         return np.maximum.reduceat(worth, self.first)
 
     def improved(self, worth: np.ndarray, old: np.ndarray, noise: float) -> np.ndarray:
