@@ -16,7 +16,8 @@ from pathlib import Path
 from tqdm import tqdm
 
 PATIENCE = 60  # seconds a run
-REPEATS = 5  # of a run that takes under two seconds; the fastest counts
+REPEATS = 5  # the fastest counts
+ENOUGH = 20  # seconds in all, after which a run is not repeated
 
 # Storm's usual best comes first, so that slower methods can be stopped early.
 SOLVES = ["eigen", "elimination", "topological", "default", "native"]
@@ -57,7 +58,7 @@ def measure(*arguments, patience=PATIENCE):
     tqdm.write(" ".join(map(str, arguments)), file=sys.stderr)
     command = [sys.executable, Path(__file__).with_name("solvers.py")]
     runs = []
-    while len(runs) < REPEATS and all(run["seconds"] < 2 for run in runs):
+    while len(runs) < REPEATS and sum(run["seconds"] for run in runs) < ENOUGH:
         try:
             done = subprocess.run(
                 [*command, *map(str, arguments)],

@@ -23,7 +23,8 @@ Solver = Callable[[np.ndarray, Any, float], np.ndarray]
 
 def offsets(sizes: Any) -> np.ndarray:
     """Where each of a row of spans starts, and where the last one ends."""
-    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+    # A browser's NumPy counts in 32 bits, and refuses wider counts.
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.intp)])
 
 
 def owners(starts: np.ndarray) -> np.ndarray:
