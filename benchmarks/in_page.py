@@ -49,7 +49,8 @@ class Quiet(SimpleHTTPRequestHandler):
 def measure(playwright, address, chapter):
     """A new browser runs the form as it comes, and then runs it with other values."""
     print(chapter, file=sys.stderr)
-    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    path = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    browser = playwright.chromium.launch(executable_path=path)
     page = browser.new_page()
     page.goto(f"{address}/notebooks/{chapter}.html", wait_until="networkidle")
     first, cold, pause = page.evaluate(TIMED_RUN)
