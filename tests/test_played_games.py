@@ -147,7 +147,8 @@ def small_pig():
 def test_the_opponent_stores_the_solvers_best_play(small_pig):
     switches = small_pig.opponent["switches"]
     assert max(len(pots) for row in switches for pots in row) > 1
-    for (_, mine, theirs, pot), move in small_pig.game.best_play().items():
+    game = Game(small_pig.pig_to(small_pig.goal), small_pig.start, exact=False)
+    for (_, mine, theirs, pot), move in game.best_play().items():
         passed = sum(switch <= pot for switch in switches[mine][theirs])
         assert move == ("hold" if passed % 2 else "roll")
 
