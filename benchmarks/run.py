@@ -92,7 +92,8 @@ def cell(run, ours=None):
         return f"over {PATIENCE} s"
     text = f"{run['seconds']:.3g} s, {run['peak']:.0f} MB"
     if ours:
-        text = f"**{run['seconds'] / ours['seconds']:.1f}×** {text}"
+        ratio = run["seconds"] / ours["seconds"]
+        text = f"**{ratio:.{2 if ratio < 1 else 1}f}×** {text}"
     return text + (f" ({run['method']})" if "method" in run else "")
 
 

@@ -253,3 +253,8 @@ def test_the_limit_is_exact_and_can_be_raised():
     with pytest.raises(ValueError, match="max_states = 10;"):
         Game(countdown, 10, max_states=10)
     assert Game(countdown, 10, max_states=11).mean_length() == 10
+
+
+def test_a_refusal_does_not_spell_out_a_huge_state():
+    with pytest.raises(ValueError, match="the latest is state <a huge number>"):
+        Game(lambda k: [(1, k * k)], 2)

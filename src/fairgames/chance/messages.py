@@ -4,7 +4,15 @@ import reprlib
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
-_brief = reprlib.Repr()
+
+class _Brief(reprlib.Repr):
+    def repr_int(self, x: int, level: int) -> str:
+        # A chapter lifts Python's limit on digits, and a million take half a minute.
+        is_huge = x.bit_length() > 10_000
+        return "<a huge number>" if is_huge else super().repr_int(x, level)
+
+
+_brief = _Brief()
 _brief.maxtuple = _brief.maxlist = 12
 _brief.maxstring = _brief.maxother = 120
 brief = _brief.repr
