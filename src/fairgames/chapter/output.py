@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 Bundle = dict[str, Any]  # one output in several forms, by MIME type
+Receiver = Callable[[Bundle, dict[str, Any]], None]  # of an output and its metadata
 
 # Whoever runs cells without Jupyter, as a web page does, sets this.
-receiver: Callable[[Bundle, dict[str, Any]], None] | None = None
+receiver: Receiver | None = None
 
 
 def show(bundle: Bundle, metadata: dict[str, Any] | None = None) -> None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from nbformat import NotebookNode
 
 from ..chapter.redraw import outside_names
+from .chapters import slug
 from .render import tags
 
 
@@ -45,8 +46,7 @@ def examples_in(notebook: NotebookNode) -> Iterator[Example]:
         needed = [statement.text for statement in _needed(own, earlier)]
         earlier += own
         if title:
-            id = "-".join(re.findall("[a-z0-9]+", title.lower()))
-            yield Example(id, title, _spaced([*needed, code]), cells[-1][0])
+            yield Example(slug(title), title, _spaced([*needed, code]), cells[-1][0])
 
 
 def _needed(own: list[Statement], earlier: list[Statement]) -> list[Statement]:

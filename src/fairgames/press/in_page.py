@@ -5,14 +5,11 @@ import io
 import linecache
 import pprint
 import sys
-from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
 from ..chapter import output
-from ..chapter.output import Bundle
-
-Receiver = Callable[[Bundle, dict[str, Any]], None]
+from ..chapter.output import Receiver
 
 _FORMS = {
     "text/markdown": "_repr_markdown_",
