@@ -274,6 +274,8 @@ class _Run:
         """Each state's best option, unless the `old` one is as good but for noise."""
         most = self._most(worth)
         gains = most > worth[old] + noise
+        if not gains.any():
+            return old
         best = np.flatnonzero((worth == most[self.owner]) & gains[self.owner])[::-1]
         new = old.copy()
         new[self.owner[best]] = best
@@ -288,8 +290,7 @@ class _Run:
         """
         whole, gain = self.whole, per_move * self.pace
         terms = whole.entries * (values.take(whole.columns) - values.take(self.source))
-        drift = np.add.reduceat(terms, whole.starts[:-1]) + gain
-        size = np.add.reduceat(abs(terms), whole.starts[:-1]) + gain
+        drift, size = whole.by_row(terms) + gain, whole.by_row(abs(terms)) + gain
         return drift, size * self.rounding + TINY
 
     def prove(

@@ -2,11 +2,12 @@
 
 import gc
 import sys
-from array import array
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Mapping
 from functools import partial
 from itertools import count, islice, pairwise
+from operator import itemgetter
+from struct import pack
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from .progress import progress
 from .rules import NEVER, Choice, End, Rules
 from .sparse import offsets, spans
 
-BATCH = 64  # states read between checks of the limits
+BATCH, BATCH_MOVES = 256, 6400  # states, or moves, read between checks of the limits
 MAPPINGS = dict, Mapping  # the first is far quicker to test for
 
 # A list of chances as typed, its number, and the places of those that are not 0.
@@ -50,7 +51,7 @@ class _Reader:
         self.choosers: list[int] = []  # by state
         self.names: list[Any] = []  # by option
         self.lists: list[int] = []  # by option: the number of its list of chances
-        self.targets = array("i")  # by move
+        self.targets = bytearray()  # by move: four bytes for a state's number
 
         self.odds: list[tuple[list[sympy.Expr], Any, tuple]] = []  # state, as typed
         self.known: dict[tuple, Odds] = {}
@@ -65,12 +66,13 @@ class _Reader:
 
     def read_batch(self) -> None:
         """Nearly all the time goes here, so the common cases come first, inline."""
-        rules, players, latest = self.rules, self.players, self.latest
+        rules, latest = self.rules, self.latest
         widths, choosers = self.widths, self.choosers
         names, lists = self.names, self.lists
         batch = self.states[len(widths) : len(widths) + BATCH]
         afters: list[Any] = []  # by move: the next state, not yet numbered
         ends: list[int] = []  # by state: where its part of `afters` ends
+        player, seat = object(), -1  # of the latest Choice
         options: Iterable[Any]
         for state in batch:
             try:
@@ -79,21 +81,21 @@ class _Reader:
                 raise
             except Exception as error:
                 raise messages.raised(error, state) from error
-            if type(step) is list or not isinstance(step, (Choice, End)):
+            if type(step) is not list and isinstance(step, Choice):
+                offered = step.moves
+                if not isinstance(offered, MAPPINGS) or not offered:
+                    raise messages.no_moves(state)
+                if step.player is not player:
+                    player, seat = step.player, self.seat(step.player, state)
+                options = offered.values()
+                names += offered
+                widths.append(len(offered))
+                choosers.append(seat)
+            elif type(step) is list or not isinstance(step, End):
                 options = (step,)
                 names.append(None)
                 widths.append(1)
                 choosers.append(-1)
-            elif isinstance(step, Choice):
-                offered = step.moves
-                if not isinstance(offered, MAPPINGS) or not offered:
-                    raise messages.no_moves(state)
-                if step.player not in players:
-                    self.admit(step.player, state)
-                options = offered.values()
-                names += offered
-                widths.append(len(offered))
-                choosers.append(players.index(step.player))
             else:
                 options = ()
                 self.add_end(step.outcome, state)
@@ -119,28 +121,29 @@ class _Reader:
                 if possible is not None:
                     _keep_last(afters, len(chances), possible)
                 lists.append(number)
-            ends.append(len(afters))
-            if len(afters) > 100 * BATCH:
+            ends.append(end := len(afters))
+            if end > BATCH_MOVES:
                 break
         self.add_targets(afters, batch, ends)
 
     def add_targets(self, afters: list, batch: list, ends: list[int]) -> None:
         """Number the states that `batch` leads to, and queue those that are new."""
-        numbers = self.numbers
+        numbers, start = self.numbers, self.states[0]
         try:
-            found = np.fromiter(map(numbers.__getitem__, afters), np.int32, len(afters))
+            # The quickest way to look up many keys. It needs two to give a tuple.
+            found = itemgetter(start, start, *afters)(numbers)[2:]
         except TypeError:
             for source, (first, last) in zip(batch, pairwise([0, *ends])):
                 lead = f"A move from {at(source)} leads to"
                 for after in afters[first:last]:
                     hashable(after, lead)
             raise
-        self.targets.frombytes(found.tobytes())
+        self.targets += pack(f"{len(found)}i", *found)
         new = list(islice(reversed(numbers), len(numbers) - len(self.states)))
         self.states += reversed(new)
         if len(numbers) > self.max_states:
             raise self.too_large("more states than")
-        if len(self.targets) > self.most_moves:
+        if len(self.targets) > 4 * self.most_moves:
             raise self.too_large("too many moves for")
 
     def add_end(self, outcome: Any, state: Any) -> None:
@@ -154,7 +157,10 @@ class _Reader:
         self.widths.append(0)
         self.choosers.append(-1)
 
-    def admit(self, player: Any, state: Any) -> None:
+    def seat(self, player: Any, state: Any) -> int:
+        """The player's place in `players`, which a newcomer joins."""
+        if player in self.players:
+            return self.players.index(player)
         if len(self.players) == 2:
             raise ValueError(
                 f"The Choice at {at(state)} brings in a third player, {player!r}, "
@@ -163,6 +169,7 @@ class _Reader:
                 "everyone a strategy in simulate(rules, start, games, strategies=...)."
             )
         self.players.append(hashable(player, f"The player at {at(state)} is"))
+        return len(self.players) - 1
 
     def listed(self, moves: Any, state: Any) -> list:
         if isinstance(moves, End):

@@ -75,7 +75,10 @@ class Sparse:
     def __matmul__(self, x: np.ndarray) -> np.ndarray:
         if self.fast is not None:
             return self.fast @ x
-        terms = self.entries * x.take(self.columns)
+        return self.by_row(self.entries * x.take(self.columns))
+
+    def by_row(self, terms: np.ndarray) -> np.ndarray:
+        """Each row's total of `terms`, which has one for each entry."""
         return np.bincount(self.row, terms, self.height).astype(float, copy=False)
 
     def rows(self, which: np.ndarray) -> "Sparse":
@@ -118,10 +121,10 @@ def solver(
             np.subtract.at(matrix, (steps.row, steps.columns), steps.entries)
             inverse = np.linalg.inv(matrix)
             return lambda b, guess, error: inverse @ b
-        scipy = steps.fast is not None and scipy_sparse()
+        scipy = len(steps.entries) > FEW and scipy_sparse()
         if scipy and (ordered or steps.waist() <= min(waist, 2 * 10**8 // size)):
             factors = scipy.linalg.splu(
-                (scipy.eye_array(size, format="csr") - steps.fast).T,
+                scipy.csc_array(_from_identity(steps), (size, size)),  # transposed
                 permc_spec="NATURAL" if ordered else "MMD_AT_PLUS_A",
                 diag_pivot_thresh=0,
                 relax=1,
@@ -130,6 +133,16 @@ def solver(
             )
             return lambda b, guess, error: factors.solve(b, "T")
     return lambda b, guess, error: _iterate(steps, b, guess + 0 * b, error, tick)
+
+
+def _from_identity(steps: Sparse) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The entries, columns and starts of the identity matrix less `steps`."""
+    starts = steps.starts + np.arange(steps.height + 1)
+    places = np.arange(len(steps.entries)) + steps.row
+    entries, columns = np.ones(starts[-1]), np.empty(starts[-1], np.intc)
+    entries[places], columns[places] = -steps.entries, steps.columns
+    columns[starts[1:] - 1] = np.arange(steps.height)
+    return entries, columns, starts.astype(np.intc)
 
 
 def _iterate(
