@@ -165,8 +165,11 @@ def _images(picture: Figure, id: str, about: str, cited: Citation) -> dict[str, 
         return file.getvalue()
 
     images, engine = {"png": saved("png")}, picture.get_layout_engine()
-    # Laying a figure out costs as much as drawing it, and once is enough.
-    picture.set_layout_engine("none")
+    # Once is enough to lay it out. Any engine, even "none", has it drawn twice a save.
+    with rc_context(
+        {"figure.autolayout": False, "figure.constrained_layout.use": False}
+    ):
+        picture.set_layout_engine(None)
     images["pdf"] = saved("pdf")
     # Text can be edited; outlines look the same whatever fonts a reader has.
     for kind, letters in [("svg", "none"), ("outlines.svg", "path")]:

@@ -84,7 +84,7 @@ def canvas(
 def label(
     axes: Axes, text: str, x: Any, y: Any, colour: str = INK, dx: int = 0, dy: int = 0
 ) -> None:
-    """Write `text` beside the point (x, y), `dx` and `dy` printer's points away.
+    """Write `text` beside the point `(x, y)`, `dx` and `dy` printer's points away.
 
     It goes on `axes`, in the given `colour`.
 

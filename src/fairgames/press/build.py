@@ -78,7 +78,8 @@ def _jupyter_book(work: Path, builder: str, with_pdf: bool) -> Path:
 
 
 def _typeset(folder: Path) -> bytes:
-    command = "latexmk -pdf -interaction=nonstopmode -halt-on-error book.tex"
+    # With -pdfxe, only the last of TeX's passes is made into a PDF.
+    command = "latexmk -pdfxe -interaction=nonstopmode -halt-on-error book.tex"
     done = subprocess.run(
         command.split(), cwd=folder, capture_output=True, stdin=subprocess.DEVNULL
     )

@@ -43,6 +43,7 @@ def fork_kernels() -> None:
     for name in _SHARED.split():
         importlib.import_module(name)
     gc.freeze()
+    gc.set_threshold(100_000)  # the chapters make many objects, but little garbage
     gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # leave no zombies
     for line in sys.stdin:
