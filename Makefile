@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: book pdf serve test test-install lint lab bench budgets bench-page
+.PHONY: book pdf serve test test-slow test-install lint lab bench budgets bench-page
 
 book: .venv/ready
 	$(BIN)/fairgames build --live
@@ -13,7 +13,10 @@ serve: .venv/ready
 	$(BIN)/fairgames serve
 
 test: .venv/ready
-	$(BIN)/python -m pytest -n 2 --dist loadgroup
+	$(BIN)/python -m pytest -n 2 --dist loadgroup --no-loadscope-reorder
+
+test-slow: .venv/ready
+	$(BIN)/python -m pytest -n 2 --dist loadgroup -m slow
 
 test-install: .venv/ready
 	$(BIN)/python -m pytest -n 2 -m install

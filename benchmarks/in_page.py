@@ -7,12 +7,12 @@ import json
 import shutil
 import sys
 import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 from run import markdown
+
+from fairgames.press.serve import listen
 
 ROOT = Path(__file__).parent.parent
 
@@ -41,11 +41,6 @@ TIMED_RUN = """() => new Promise((finish, fail) => {
 })"""
 
 
-class Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
-
-
 def measure(playwright, address, chapter):
     """A new browser runs the form as it comes, and then runs it with other values."""
     print(chapter, file=sys.stderr)
@@ -68,7 +63,7 @@ def measure(playwright, address, chapter):
 if __name__ == "__main__":
     site, *chapters = sys.argv[1:]
     chapters = chapters or sorted(x.stem for x in ROOT.glob("notebooks/*.ipynb"))
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=site))
+    server = listen(Path(site), 0)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     with sync_playwright() as playwright:
         address = f"http://127.0.0.1:{server.server_port}"

@@ -3,58 +3,106 @@
 import shutil
 import threading
 from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 from support import need
 
+from fairgames.press.serve import listen
+
 expect.set_options(timeout=30_000)  # no test is about speed
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True}
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     # The same engine without the browser's own windows, at under half the cost.
     path = shutil.which("chromium-headless-shell") or need("chromium")
+    no_network = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=[no_network])
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def served(site):
     """The site's address, under a sub-path of a local server."""
-    handler = partial(SimpleHTTPRequestHandler, directory=site.parent)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+    with listen(site.parent, 0) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/{site.name}"
         server.shutdown()
 
 
 @contextmanager
+def watching(context, root):
+    """Any script error, or any request outside `root`, fails the test."""
+    faults, inside = [], (root, "blob:", "data:")
+    watchers = {
+        "request": lambda x: x.url.startswith(inside) or faults.append(x.url),
+        "weberror": lambda x: faults.append(x.error),
+        "console": lambda x: x.type == "error" and faults.append(x.text),
+    }
+    for event, watcher in watchers.items():
+        context.on(event, watcher)
+    try:
+        yield
+    finally:
+        for event, watcher in watchers.items():
+            context.remove_listener(event, watcher)
+    assert not faults
+
+
+@contextmanager
 def visit(browser, root, address, **options):
-    """Open a page; any script error or any request outside `root` fails the test."""
-    faults = []
-
-    def guard(route):
-        if route.request.url.startswith(root):
-            return route.continue_()
-        faults.append(route.request.url)
-        return route.abort()
-
-    with browser.new_context(**options) as context:
+    """Open a page, as a new reader."""
+    with browser.new_context(**options) as context, watching(context, root):
         page = context.new_page()
-        page.route("**/*", guard)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on(
-            "console", lambda line: line.type == "error" and faults.append(line.text)
-        )
         page.goto(f"{root}/{address}")
         yield page
-    assert not faults
+
+
+# A page that another opened borrows its worker, and notes that it has asked for one.
+_LEND = """
+    window.lend = (...how) => window.python ??= Object.assign(new Worker(...how), {
+        terminate() {
+            Worker.prototype.terminate.call(this);
+            window.python = null;
+        },
+    });
+    if (opener) window.Worker = function (...how) {
+        window.hasWorker = true;
+        return opener.lend(...how);
+    };
+"""
+
+
+@pytest.fixture(scope="session")
+def warm(browser, served):
+    """Like `visit` on a phone, but Python starts once for all: that is most of a run.
+
+    Its tests share the xdist group "warm".
+    """
+
+    @contextmanager
+    def opened(address):
+        keeper.evaluate("localStorage.clear()")
+        with watching(context, served):
+            with keeper.expect_popup() as popup:
+                keeper.evaluate("url => { open(url) }", f"{served}/{address}")
+            with popup.value as page:
+                page.wait_for_load_state()
+                try:
+                    yield page
+                except BaseException:  # its run may not have ended
+                    keeper.evaluate("window.python?.terminate()")
+                    raise
+
+    with browser.new_context(**PHONE) as context:
+        context.add_init_script(_LEND)
+        keeper = context.new_page()
+        keeper.goto(f"{served}/book/references.html")
+        yield opened
 
 
 # Axe's time goes on the thousands of spans in formulas and listings, and on text that

@@ -2,30 +2,60 @@ import os
 from pathlib import Path
 
 import pytest
-from browsing import browser, served  # noqa: F401
+from browsing import browser, served, warm  # noqa: F401
 from filelock import FileLock
 from hypothesis import settings
-from support import fairgames, has_tex
+from milling import by_papermill  # noqa: F401
+from support import collect_seldom, fairgames, has_tex
 
+collect_seldom()
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the workers have shared out the cores
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(trylast=True)  # once the unwanted have been left out
+def pytest_collection_modifyitems(items):
+    """One worker builds the site while another runs what does not need it.
+
+    Long groups go before single tests, so that the workers end together.
+    """
+
+    def needs_site(item):
+        return "site" in item.fixturenames
+
+    items.sort(key=lambda x: (needs_site(x), not x.get_closest_marker("xdist_group")))
+    if builder := next(filter(needs_site, items), None):
+        items.remove(builder)
+        items.insert(0, builder)
+
+
+def made_once(tmp_path_factory, name, *command):
+    """The folder `name`, which `command` writes once for all the workers."""
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
+    folder, errors = shared / "made" / name, shared / f"{name}.errors"
+    with FileLock(shared / f"{name}.lock"):
+        if not errors.exists():
+            done = fairgames(*command, "--to", folder, cwd=shared)
+            errors.write_text(done.stderr, "utf-8")
+    assert folder.exists(), errors.read_text("utf-8")
+    return folder
+
+
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
-    """The whole book, with its PDF if TeX is here, built once for all the workers.
+    """The whole book, with its PDF if TeX is here.
 
     FAIRGAMES_SITE may name one that has just been built.
     """
     if built := os.environ.get("FAIRGAMES_SITE"):
         return Path(built).resolve()
-    shared = tmp_path_factory.getbasetemp()
-    shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
-    folder, errors = shared / "server" / "sub-path", shared / "site.errors"
-    with FileLock(shared / "site.lock"):
-        if not errors.exists():
-            pdf = ["--pdf"] * has_tex()
-            done = fairgames("build", "--live", "--to", folder, *pdf, cwd=shared)
-            errors.write_text(done.stderr, "utf-8")
-    assert folder.exists(), errors.read_text("utf-8")
-    return folder
+    return made_once(
+        tmp_path_factory, "site", "build", "--live", *["--pdf"] * has_tex()
+    )
+
+
+@pytest.fixture(scope="session")
+def rerun_of_lead(tmp_path_factory):
+    return made_once(tmp_path_factory, "lead", "rerun", "lead", "-p", "p", "0,75")

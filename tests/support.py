@@ -1,3 +1,4 @@
+import gc
 import json
 import multiprocessing
 import os
@@ -18,7 +19,11 @@ from nbformat import v4, write
 
 ROOT = Path(__file__).parent.parent
 CHAPTERS = sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))
+NOTEBOOKS = sorted([*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("book/*.ipynb")])
 PUBLISHED = json.loads((ROOT / "tests" / "published.json").read_text())
+KERNEL = {
+    "kernelspec": {"name": "python3", "language": "python", "display_name": "Python"}
+}
 
 _FORKS = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
 _FORKS.set_forkserver_preload(
@@ -32,6 +37,9 @@ _FORKS.set_forkserver_preload(
         "matplotlib.style",
         "matplotlib.backends.backend_agg",
         "papermill",
+        "scipy.sparse.csgraph",
+        "scipy.sparse.linalg",
+        "sympy.tensor.tensor",
     ]
 )
 
@@ -47,9 +55,15 @@ def run(*command, cwd, **environment):
     )
 
 
+def collect_seldom():
+    """SymPy and Matplotlib make many objects, but little garbage."""
+    gc.freeze()
+    gc.set_threshold(100_000)
+
+
 def forked(function, *arguments):
     """The call's result, from a new process that starts with its imports made."""
-    with ProcessPoolExecutor(1, _FORKS) as pool:
+    with ProcessPoolExecutor(1, _FORKS, collect_seldom) as pool:
         return pool.submit(function, *arguments).result()
 
 
@@ -160,6 +174,6 @@ def shrink(folder, *more, root="book/front"):
         text("## Under way"),
         code(plot, "hide-input"),
         *(code(cell) if isinstance(cell, str) else cell for cell in more),
-        kernelspec={"name": "python3", "language": "python", "display_name": "Python"},
+        **KERNEL,
     )
     return folder

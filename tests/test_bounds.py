@@ -106,6 +106,11 @@ def test_a_small_game_is_always_answered(drawn):
     assert game.best_play() == exact.best_play()
 
 
+def test_a_quantile_too_close_for_floats_is_answered_in_a_small_game():
+    thirds = [[("1/3", End("out")), ("2/3", 0)]]
+    assert Game(thirds.__getitem__, 0, exact=False).length_quantile("5/9") == 2
+
+
 @pytest.fixture(params=["with SciPy", "without"])
 def floats_alone(request, monkeypatch):
     monkeypatch.setattr(float_solver.FloatSolver, "is_modest", lambda *_: False)
@@ -231,6 +236,7 @@ def test_an_answer_too_large_for_a_float_is_refused(sign):
         (0.53059272, 0.53059274, "0.5305927"),
         (1.2341e-30, 1.2342e-30, "1.234e-30"),
         (-1e-12, 1e-12, "0.00000000000"),
+        (0.4, 0.6, "0.4 to 0.6"),
         (math.inf, math.inf, "inf"),
     ],
 )

@@ -1,6 +1,7 @@
 """Reading the site and a rerun's page, in the Chromium that is on PATH."""
 
 import re
+import shutil
 
 import pytest
 from browsing import PHONE, check_reading, visit
@@ -8,25 +9,23 @@ from bs4 import BeautifulSoup
 from nbformat import v4, write
 from playwright.sync_api import expect
 from sphinx.cmd.build import main as sphinx_build
-from support import CHAPTERS, PUBLISHED, ROOT, fairgames, need, run
+from support import CHAPTERS, PUBLISHED, ROOT, need, run
 
 from fairgames.press import standalone
 from fairgames.press.chapters import for_a_rerun
-from fairgames.press.scenes import SCENES
+from fairgames.press.scenes import scene
 from fairgames.press.search import sections_of
 
 UNVEILED = "?read"  # with any query, a chapter does not wait for the reader's guess
 GAMES = ["horse", "dice", "lead", "penalty", "pig", "shoot-out", "snakes"]
 
 
-@pytest.fixture(scope="module")
-def alone(site, tmp_path_factory):
+@pytest.fixture
+def alone(rerun_of_lead, tmp_path_factory):
     """The address of a folder that holds a rerun's page, and nothing else."""
-    folder = tmp_path_factory.mktemp("rerun")
-    assert fairgames("rerun", "lead", "-p", "p", "3/4", cwd=folder).returncode == 0
-    (folder / "alone").mkdir()
-    (folder / "lead.html").rename(folder / "alone" / "lead.html")
-    return (folder / "alone").as_uri()
+    folder = tmp_path_factory.mktemp("alone")
+    shutil.copy(rerun_of_lead / "lead.html", folder)
+    return folder.as_uri()
 
 
 @pytest.fixture(params=["site", "rerun"])
@@ -71,18 +70,18 @@ def test_a_reruns_page_needs_no_other_file(browser, alone):
 
 
 def test_each_chapter_opens_with_its_own_drawing(site):
-    opening = re.compile(r'</h1><svg class="scene"[^>]* aria-label="([^"]{40,})"')
-    pages = [(site / f"notebooks/{name}.html").read_text("utf-8") for name in CHAPTERS]
-    assert len({opening.search(page)[1] for page in pages}) == len(CHAPTERS)
-    assert set(CHAPTERS) <= set(SCENES)
+    for name in CHAPTERS:
+        page = (site / f"notebooks/{name}.html").read_text("utf-8")
+        assert f"</h1>{scene(name)}" in page
+    labels = {re.search('aria-label="([^"]{40,})"', scene(x))[1] for x in CHAPTERS}
+    assert len(labels) == len(CHAPTERS)
 
 
 def test_a_drawing_follows_the_colours_of_the_page(browser, chapter):
     with visit(browser, *chapter) as page:
         drawing = page.get_by_role("img", name="Alice walks along a line")
-        paints = (
-            "e => [...e.querySelectorAll('*')].map(s => getComputedStyle(s).stroke)"
-        )
+        paints = """e => [...e.querySelectorAll(":not(g)")]
+            .map(s => getComputedStyle(s)).flatMap(look => [look.stroke, look.fill])"""
         light = set(drawing.evaluate(paints))
         page.emulate_media(color_scheme="dark")
         expect(page.locator("body")).to_have_css("background-color", "rgb(22, 25, 30)")
@@ -109,9 +108,14 @@ def test_the_front_pages_answers_are_the_chapters(site):
     answers = page.select(".outputs li")
     assert len(answers) == len(GAMES)
     for answer, game in zip(answers, GAMES):
-        text = (site / f"notebooks/{game}.html").read_text("utf-8")
+        html = (site / f"notebooks/{game}.html").read_text("utf-8")
         numbers = re.findall(r"\d+/\d+|\d+\.\d+%", answer.text)
-        assert numbers and [x for x in numbers if x not in text] == []
+        assert numbers and [x for x in numbers if x not in html] == []
+        opening = re.search(r"(?s)The answer\.</strong>.*?</div>", html)[0]
+        said = BeautifulSoup(opening, "html.parser").text
+        points = [bold.text for bold in answer("strong")[1:]]
+        points += re.findall(r"pick \d+", answer.text)
+        assert points and [x for x in points if x not in said] == []
 
 
 def test_the_choice_of_dark_is_kept(browser, served):
@@ -156,6 +160,7 @@ def test_search_matches_numbers_whole_and_takes_any_text_as_text(browser, site):
         for query, found in [
             ("10,802", True),
             ("0802", False),
+            ("84%", False),  # though 54.84% is there
             ("10802/1968", False),
             ("10802 / 19683", True),
             ("<img src=x> [(*\\", False),
@@ -181,12 +186,14 @@ def test_the_index_holds_what_a_reader_reads():
         '<span class="math">x</span>.</p><script>{}</script><section id="b"><h2>B</h2>'
         "<table><tr><td><p>d6</p></td><td><p>1/2</p></td></tr></table>"
         '<details class="fold"><pre>plot()</pre></details>'
-        '<details class="fold proof" id="f"><p>Why.</p></details></section></section>',
+        '<details class="fold proof" id="f"><p>Why.</p></details>'
+        '<details class="fold solution" id="g"><div class="math">y</div></details>'
+        "<figcaption>Up.</figcaption></section></section>",
         "page.html",
     )
     assert (first["heading"], first["passages"]) == ("A", [["It is \0x\0."]])
     assert (second["address"], second["page"]) == ("page.html#b", "A")
-    assert second["passages"] == [["d6 · 1/2"], ["Why.", "f"]]
+    assert second["passages"] == [["d6 · 1/2"], ["Why.", "f"], ["\0y\0", "g"], ["Up."]]
 
 
 def test_print_has_proofs_in_place_and_solutions_at_the_end(browser, chapter, tmp_path):
@@ -244,19 +251,23 @@ def test_copying_says_so_and_keeps_the_focus(browser, chapter, clipboard):
 
 
 def test_whatever_the_tab_key_reaches_has_a_ring(browser, chapter):
-    ring = """() => {
-        const stop = document.activeElement, look = getComputedStyle(stop);
-        return [stop.tagName, look.outlineStyle, parseInt(look.outlineWidth) >= 2];
+    note_rings = """() => {
+        window.stops = [];
+        addEventListener("focusin", ({ target }) => {
+            const look = getComputedStyle(target);
+            const hasRing = look.outlineStyle === "solid" &&
+                parseInt(look.outlineWidth) >= 2 && !look.outlineColor.includes("rgba");
+            stops.push([target.tagName, hasRing]);
+        });
     }"""
     with visit(browser, *chapter) as page:
-        stops = set()
-        for _ in range(40):
+        page.evaluate(note_rings)
+        controls = page.locator("a, button, summary, input, [tabindex]")
+        for _ in range(controls.filter(visible=True).count()):
             page.keyboard.press("Tab")
-            stops.add(tuple(page.evaluate(ring)))
-        assert {"A", "BUTTON", "SUMMARY", "INPUT"} <= {tag for tag, *_ in stops}
-        assert {tuple(look) for tag, *look in stops if tag != "BODY"} == {
-            ("solid", True)
-        }
+        stops = page.evaluate("stops")
+        assert {"A", "BUTTON", "SUMMARY", "INPUT"} <= {tag for tag, _ in stops}
+        assert [tag for tag, has_ring in stops if not has_ring] == []
 
 
 def test_the_phones_drawer_closes_when_a_link_is_followed(browser, site):
@@ -328,6 +339,7 @@ def test_without_javascript_the_book_reads_and_its_contents_open(browser, site):
     with visit(browser, site.as_uri(), "notebooks/lead.html", **options) as page:
         expect(page.locator(".explorer:visible")).to_have_count(0)
         expect(page.locator("#fig-lead-paths img")).to_be_visible()
+        expect(page.locator("article p > .math").first).to_be_visible()
         page.get_by_role("button", name="Contents").click()
         expect(page.get_by_role("link", name="Gallery")).to_be_visible()
 
@@ -347,9 +359,10 @@ def test_the_pdf_keeps_standings_verdicts_and_marks(tmp_path):
     (tmp_path / "index.md").write_text(
         "# A\n\n> **Theorem (proved).** A\n\n*Checked up to* 9, *conjectured*, *so* "
         '<mark>1/2</mark> <span class="verdict fails">No.</span>\n\n<mark> alone'
+        '\n\n<span class="verdict holds">A</span> <span class="verdict slip">B</span>'
     )
     assert sphinx_build(["-qb", "latex", str(tmp_path), str(tmp_path / "out")]) == 0
     tex = (tmp_path / "out" / "a.tex").read_text()
     signs = re.findall(r"checkmark|\\le\b|textbf\{\?|\{1/2\}|\\times", tex)
-    assert signs == ["checkmark", r"\le", "textbf{?", "{1/2}", r"\times"]
-    assert tex.count(r"\fcolorbox") == 5
+    assert signs == ["checkmark", r"\le", "textbf{?", "{1/2}", r"\times", "checkmark"]
+    assert tex.count(r"\fcolorbox") == 7

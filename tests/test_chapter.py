@@ -62,7 +62,9 @@ def files(monkeypatch):
 
 
 def test_a_script_prints_readable_text(capsys):
-    say(f"See [the **proof**](a.ipynb#b): *{plain('a*b <c>')}* wins $1/2$.")
+    say(
+        f"See [the **proof**](a.ipynb#b): *{plain('a*b <c>')}* wins <mark>$1/2$</mark>."
+    )
     table(["Who", "Wins"], [("**Alice**", HALF), ("Bob", sp.sqrt(2) / 2)])
     assert capsys.readouterr().out == (
         "See the proof: a*b <c> wins 1/2.\n\n"
@@ -70,8 +72,7 @@ def test_a_script_prints_readable_text(capsys):
     )
 
 
-@pytest.mark.filterwarnings("ignore:.*non-interactive")
-def test_a_script_gets_a_picture_to_save_or_show(capsys, tmp_path):
+def test_a_script_gets_a_picture_to_save_or_show(capsys, tmp_path, monkeypatch):
     from matplotlib import pyplot
 
     picture = wins_figure()
@@ -79,8 +80,10 @@ def test_a_script_gets_a_picture_to_save_or_show(capsys, tmp_path):
     picture.savefig(tmp_path / "wins.png")
     assert Image.open(tmp_path / "wins.png").width > 100
     pyplot.switch_backend("agg")
+    shown = []
+    monkeypatch.setattr(pyplot, "show", lambda: shown.append(pyplot.gcf()))
     picture.show()
-    assert pyplot.gcf() is picture
+    assert shown == [picture]
     pyplot.close(picture)
 
 
@@ -94,7 +97,7 @@ def test_a_figures_script_redraws_it_without_the_package(files, tmp_path):
     assert redrawn.tobytes() == Image.open(io.BytesIO(files["png"])).tobytes()
 
 
-def test_labels_can_be_edited_but_the_pages_copy_needs_no_font(files):
+def test_one_svg_has_labels_to_edit_and_the_other_needs_no_font(files):
     assert re.search(b"<text[^>]*>007</text>", files["svg"])
     assert b"<text" not in files["outlines.svg"]
 
@@ -109,12 +112,16 @@ def test_a_drawing_may_use_only_its_data():
     def by_default(data, fair, height=hidden):
         return canvas(height=height)
 
+    def by_a_helper(data, fair):
+        return from_a_global(data, fair)
+
     def forgetful(data, fair):
         canvas()
 
     for drawing, message in [
         (from_a_global, "drawn from `hidden`.*values"),
         (with_algebra, "drawn from `sp`"),
+        (by_a_helper, "drawn from `hidden`"),
         (by_default, "drawn from `hidden`"),
         (forgetful, "return axes"),
         (lambda data, fair: canvas(), "with def"),
@@ -138,10 +145,10 @@ def test_a_chapter_needs_no_matplotlib_ipython_or_sphinx(tmp_path):
 
 
 def test_a_spreadsheet_takes_no_exact_cell_for_a_date_or_rounds_it():
-    numbers = [sp.Rational(1, 3), Fraction(-7, 10), sp.Integer(2), sp.Integer(3**40)]
+    numbers = [sp.Rational(1, 3), Fraction(-7, 10), sp.Integer(2), sp.S(10**15 + 1)]
     rows = csv.DictReader(io.StringIO(as_csv({"x": numbers}).decode()))
     cells = [row["x_exact"] for row in rows]
-    assert cells == [" 1/3", " -7/10", "2", f" {3**40}"]
+    assert cells == [" 1/3", " -7/10", "2", f" {10**15 + 1}"]
     assert list(map(Fraction, cells)) == numbers
 
 
@@ -154,18 +161,23 @@ def test_the_digits_of_a_comparison_bear_out_its_sentence(capsys):
     text = capsys.readouterr().out
     assert "to 0.49998)" in text and "just misses" in text and "only one" in text
 
+    compare({"formula": HALF}, Estimate(501_000, 10**6))
+    assert "interval 0.50002 to" in capsys.readouterr().out
+
     compare({"formula": HALF}, Estimate(497_000, 10**6))
     text = capsys.readouterr().out
     assert "6.0 standard errors" in text and "just misses" not in text
 
 
-def test_printed_bounds_hold_the_exact_answer(capsys):
+@pytest.mark.parametrize(("who", "elevenths"), [(True, 6), (False, 5)])
+def test_printed_bounds_hold_the_exact_answer(capsys, who, elevenths):
     def rules(state):
         return [("1/6", End(state)), ("5/6", not state)]
 
-    bounded = Game(rules, True, exact=False).chances()[True]
-    compare({"floats": bounded, "by hand": sp.Rational(6, 11)})
+    bounded = Game(rules, True, exact=False).chances()[who]
+    truth = Fraction(elevenths, 11)
+    compare({"floats": bounded, "by hand": truth})
     low, high = re.search(r"floats +(\S+) to (\S+)", capsys.readouterr().out).groups()
-    assert Fraction(low) <= Fraction(6, 11) <= Fraction(high) < Fraction(low) + 1e-9
+    assert Fraction(low) <= truth <= Fraction(high) < Fraction(low) + 1e-9
     with pytest.raises(AssertionError, match="disagree"):
-        compare({"floats": bounded, "off": sp.Rational(6, 11) + sp.Rational(1, 10**8)})
+        compare({"floats": bounded, "off": truth + Fraction(1, 10**8)})

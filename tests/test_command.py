@@ -2,6 +2,7 @@ import csv
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import psutil
 import pytest
 from support import (
     CHAPTERS,
+    KERNEL,
     code,
     contents,
     edit,
@@ -55,7 +57,7 @@ def test_help_and_version(tmp_path):
 def test_a_mistake_gets_one_line_and_writes_nothing(tmp_path, arguments, message):
     done = fairgames("rerun", *arguments.split(), cwd=tmp_path)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
-    assert message in done.stderr and not contents(tmp_path)
+    assert message in done.stderr and not list(tmp_path.iterdir())
 
 
 def test_a_class_contest_with_awkward_names_paths_and_kernels(tmp_path):
@@ -96,9 +98,9 @@ def test_a_class_contest_with_awkward_names_paths_and_kernels(tmp_path):
     assert saved == [name.replace("=", "'=") for name in names]
 
 
-def test_a_rerun_records_its_parameters_and_shares_a_folder(tmp_path):
+def test_a_rerun_records_its_parameters_and_shares_a_folder(rerun_of_lead, tmp_path):
     book, out, keys = tiny_book(tmp_path / "book"), tmp_path / "out", set()
-    succeeds("rerun", "lead", "-p", "p", "0,75", "--to", out, cwd=tmp_path)
+    shutil.copytree(rerun_of_lead, out)
     for size in (2, 3):
         succeeds("rerun", "tiny", "-p", "size", size, "--to", out, cwd=book)
         keys.add((out / "figures/tiny-line.bib").read_text().partition(",")[0])
@@ -122,8 +124,9 @@ def fragile(tmp_path):
         book / "notebooks/tiny.ipynb",
         text("# Fragile"),
         code("fault = 'none'", "parameters"),
-        code("import os, sys, time\nassert fault != 'fails'"),
+        code("import os, subprocess, sys, time\nassert fault != 'fails'"),
         code("if fault == 'dies': os._exit(1)\nif fault == 'exits': sys.exit()"),
+        code("if fault == 'hangs': child = subprocess.Popen(['sleep', '60'])"),
         code("if fault == 'hangs': open('../../hung', 'w'), time.sleep(600)"),
     )
     return book
@@ -211,28 +214,27 @@ def test_builds_are_fresh_and_a_failed_one_replaces_nothing(tmp_path):
     assert (site / "CNAME").read_text() == "mine"
 
     before = contents(site)
-    answer.write_text("A [broken link](absent.ipynb#nowhere).")
-    done = fairgames("build", cwd=book)
-    assert done.returncode == 1 and "nowhere" in done.stderr
-    answer.unlink()
-    done = fairgames("build", cwd=book)
-    assert done.returncode == 1 and "FileNotFoundError" in done.stderr
-    assert contents(site) == before
+    link = "display({'text/markdown': 'A [link](absent.ipynb#nowhere).'}, raw=True)"
+    for source, fault in [(link, "nowhere"), ("open('absent')", "FileNotFoundError")]:
+        write_notebook(path, text("# Tiny"), code(source, "remove-input"), **KERNEL)
+        done = fairgames("build", cwd=book, FAIRGAMES_CACHE=tmp_path / "none")
+        assert done.returncode == 1 and fault in done.stderr
+        assert contents(site) == before
 
 
 def order_of_running(folder, cores):
-    """Who had started when each of three notebooks ended. The long two wait to meet."""
+    """Who had started when each of three notebooks ended. The slow two wait to meet."""
     execute._cores = lambda: cores
     meet = "while len(os.listdir('.')) < 5: time.sleep(0.01)"
     group = []
-    for name, wait in [
-        ("short", ""),
-        ("long", meet),
-        ("longest", f"{meet}  # and more"),
+    for name, wait, about in [
+        ("short", "# " + "-" * 99, {}),
+        ("long", f"{meet}  # {'-' * 99}", {}),
+        ("large", meet, {"in_page": {}}),  # the least code, but too much for a browser
     ]:
         source = f"import os, time\nopen('{name}', 'w')\n{wait}\n"
         source += "print(*sorted(x for x in os.listdir('.') if '.' not in x), end='')"
-        path = write_notebook(folder / f"{name}.ipynb", code(source))
+        path = write_notebook(folder / f"{name}.ipynb", code(source), fairgames=about)
         group.append(for_the_site(path, name, ""))
     signal.alarm(120)  # if they ran in turn, the first would wait for ever
     execute.execute(group)
@@ -241,7 +243,7 @@ def order_of_running(folder, cores):
 
 def test_notebooks_run_side_by_side_the_longest_first(tmp_path):
     short, *others = forked(order_of_running, tmp_path, 2)
-    assert short == "long longest short" and "long longest" in others
+    assert short == "large long short" and "large long" in others
 
 
 @pytest.mark.parametrize(
@@ -266,6 +268,9 @@ def test_only_the_services_that_can_open_a_repository_are_offered(repository, bi
     assert offered == expected
 
 
-def test_without_tex_the_pdf_says_what_to_install(tmp_path):
-    done = fairgames("build", "--pdf", cwd=tmp_path, PATH=tmp_path)
+@pytest.mark.parametrize("only", ["xelatex", "latexmk"])
+def test_without_tex_the_pdf_says_what_to_install(tmp_path, only):
+    (tmp_path / only).touch(0o755)
+    (tmp_path / "index.html").touch()  # or else the whole book would be built
+    done = fairgames("build", "--pdf", "--to", ".", cwd=tmp_path, PATH=tmp_path)
     assert done.returncode == 1 and "texlive-xetex" in done.stderr

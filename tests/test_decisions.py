@@ -77,8 +77,8 @@ def test_a_player_who_is_behind_still_heads_for_an_end():
 
 
 def test_a_player_who_can_never_win_is_pointed_out():
-    game = Game(lambda state: Choice("alice", {"go": End("Alice")}), 0)
-    with pytest.warns(UserWarning, match="misspelt"):
+    game = Game(lambda state: Choice("alice", {"go": End("won")}), 0)
+    with pytest.warns(UserWarning, match="wins only by.*misspelt"):
         game.chances()
 
 
@@ -153,7 +153,8 @@ def test_zero_sum_takes_text_floats_and_roots():
 
 
 @pytest.mark.parametrize(
-    "bad", [[], [[]], [[1, 2], [3]], [1, 2], [[sp.Symbol("p")]], [["x"]], None]
+    "bad",
+    [[], [[]], [[1, 2], [3]], [[1], [2, 3]], [1, 2], [[sp.Symbol("p")]], [["x"]], None],
 )
 def test_zero_sum_refuses_a_bad_table(bad):
     with pytest.raises(ValueError, match="payoffs.*Give"):

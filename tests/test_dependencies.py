@@ -24,8 +24,12 @@ COLAB = [
     "matplotlib==3.10.0",
     "numpy==2.1.3",
     "pillow==11.3.0",
+    "psutil==5.9.5",
+    "pyzmq==27.0.2",
     "scipy==1.16.3",
     "sympy==1.14.0",
+    "tornado==6.6",
+    "traitlets==5.7.1",
 ]
 
 

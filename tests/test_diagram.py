@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -44,41 +45,58 @@ def test_a_diagram_shows_every_state_and_move(places):
     texts = {text.get_text(): text.get_position() for text in written(picture)}
     assert set(texts) == {r"\$5", "A", "wait: 1\ngo: 2/3", "go: 1/3"}
     assert not places or texts["A"] == (2, 0)
+    assert sum(hasattr(text, "arrow_patch") for text in picture.axes[0].texts) == 2
     assert picture._repr_png_().startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize(
-    "game",
-    [Game(risk, (3, 3)), Game(aiming, ("Alice", False, False)), horse.game(0.5, 4)],
+    ("game", "places"),
+    [
+        (Game(risk, (3, 3)), None),
+        (Game(aiming, ("Alice", False, False)), None),
+        (horse.game(0.5, 4), None),
+        # The diagonals of a square cross just where their labels would go.
+        (
+            Game(lambda k: [("1/3", End(2) if k else 1), ("2/3", End(k + 2))], 0),
+            {0: (0, 0), 1: (2, 0), End(2): (2, 2), End(3): (0, 2)},
+        ),
+    ],
 )
-def test_nothing_covers_anything_else(game):
-    picture = draw(game)
+def test_nothing_covers_anything_else(game, places):
+    picture = draw(game, places=places)
     picture.draw_without_rendering()
     extents = [text.get_window_extent() for text in written(picture)]
     assert not any(a.overlaps(b) for a, b in combinations(extents, 2))
     assert all(picture.bbox.count_contains(box.corners()) == 4 for box in extents)
 
 
-def test_each_arrow_runs_from_its_box_through_its_label_to_the_next():
+@pytest.mark.parametrize(
+    "arrange", [layout.by_graphviz, partial(layout.at_places, places=[0j, 2 + 0j, 2j])]
+)
+def test_each_arrow_runs_from_its_box_through_its_label_to_the_next(arrange):
     arrows = [(0, 1), (1, 2), (2, 0), (1, 0), (2, 2)]
     sizes = dict.fromkeys([0, 1, 2, *arrows], 0.3 + 0.3j)
-    centres, curves = layout.by_graphviz(sizes, arrows)
-    for pair, curve in zip(arrows, curves, strict=True):
+    centres, curves = arrange(sizes, arrows)
+    assert len(curves) == len(arrows)
+    for pair in arrows:
+        [curve] = [x for x in curves if abs(x - centres[pair]).min() < 0.05]
         assert np.all(abs(curve[[0, -1]] - [centres[i] for i in pair]) < 0.25)
-        assert abs(curve - centres[pair]).min() < 0.05
 
 
-def test_without_matplotlib_the_moves_are_a_table(monkeypatch, capsys):
-    monkeypatch.setattr(diagram, "find_spec", lambda name: None)
+@pytest.mark.parametrize("absent", ["matplotlib", "pygraphviz"])
+def test_without_matplotlib_the_moves_are_a_table(monkeypatch, capsys, absent):
+    monkeypatch.setattr(diagram, "find_spec", lambda name: name != absent)
     assert draw(WAIT_OR_GO) is None
     shown = " ".join(capsys.readouterr().out.split())
-    assert "needs Matplotlib" in shown and "$5 go 1/3 End: A" in shown
+    assert "needs Matplotlib" in shown
+    assert shown.endswith("- $5 wait 1 $5 $5 go 1/3 End: A $5 go 2/3 $5")
 
 
 @pytest.mark.parametrize(
     ("call", "message"),
     [
         (lambda: draw(horse.game(0.5, 6)), "at most 60 states.*has 7"),
+        (lambda: draw(Game(lambda _: [("1/21", k) for k in range(21)], 0)), "and 441"),
         (lambda: draw(risk), r"takes a Game\(rules, start\)"),
         (lambda: draw(WAIT_OR_GO, names={}), "a function as names"),
         (lambda: draw(WAIT_OR_GO, places={"$5": (0, 0)}), "no position for End"),

@@ -98,6 +98,9 @@ def test_limits(tmp_path, monkeypatch):
     monkeypatch.setattr(entries, "MOST_ENTRIES", 2)
     with pytest.raises(ValueError, match="limit is 2 entries"):
         read(tmp_path, CLEAN)
+    monkeypatch.setattr(entries, "MOST_ENTRIES", 3)
+    monkeypatch.setattr(entries, "MOST_BYTES", len(CLEAN.encode()))
+    assert read(tmp_path, CLEAN) == EXPECTED
 
 
 FORM = "ID,Start time,Completion time,Email,Name"
@@ -126,6 +129,7 @@ def test_a_form_gives_the_names_that_were_typed(tmp_path, header, answers, accou
         f"{FORM},Shoot,Defend\n1,9:00,9:01,a@example.org,Otters,{KICKS}",
         f"Name,Your name,Shoot,Defend\n,Otters,{KICKS}",
         f"name,teacher name,shoot,defend\nOtters,Jo,{KICKS}",
+        f"teacher name,name,shoot,defend\nJo,Otters,{KICKS}",
         f"Your name,Your name [Score],Shoot,Defend\nOtters,0,{KICKS}",
         f'name,"Where do you shoot?\n(pick one)",defend\nOtters,{KICKS}',
         f'"Class 4\nweek 1"\ntime,"Your\r\nname",shoot,defend\n9:00,Otters,{KICKS}',
@@ -177,6 +181,7 @@ def test_western_names_read_in_windows_1252_and_are_never_garbled(tmp_path, name
     [
         ("Выдры", "cp1251"),
         ("Ян", "cp1251"),
+        ("Дед", "cp1251"),
         ("Выдры", "koi8_r"),
         ("Νίκος", "cp1253"),
         ("שרה", "cp1255"),

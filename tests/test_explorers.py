@@ -90,7 +90,12 @@ BARS = {"horse": horse_bars, "dice": dice_bars, "lead": lead_bars}
 
 
 def check_bars(page, name):
-    assert values(page) == [percent(x, 2) for x in BARS[name](*settings(page))]
+    chances = BARS[name](*settings(page))
+    assert values(page) == [percent(x, 2) for x in chances]
+    widths = page.locator(".explorer .track > span").evaluate_all(
+        "bars => bars.map(bar => parseFloat(bar.style.width) / 100)"
+    )
+    assert widths == pytest.approx(list(map(float, chances)), abs=0.001)
 
 
 def replace_outputs(page, html):
@@ -138,8 +143,10 @@ def test_sliders_show_the_packages_values_by_key_and_by_touch(chapter, name):
                 check_bars(page, name)
                 seen.add(tuple(settings(page)))
             assert len(seen) == 4
-            row.get_by_role("button", name="One step down").tap()
-            assert slider.input_value() == "0"
+            for way, place in [("up", "2"), ("down", "1"), ("down", "0")]:
+                row.get_by_role("button", name=f"One step {way}").tap()
+                assert slider.input_value() == place
+                check_bars(page, name)
             slider.tap()
             assert slider.input_value() != "0"
             check_bars(page, name)
@@ -187,6 +194,10 @@ def test_dice_are_rolled_afresh_against_both_best_replies(chapter):
             assert ("you win" in text, tally(page)) == (won, (wins, number))
             games.append((reply, mine, his))
         assert {reply for reply, *_ in games} == {1, 5} and games[:20] != games[20:]
+        page.evaluate("() => { Math.random = () => 0.999 }")
+        button(page, "Roll").tap()
+        expect(page.locator(".explorer .played")).to_contain_text("6 and he rolls 6")
+        page.evaluate(SEEDED)
 
         slide(page, "Your pick", "2")
         for _ in range(9):
@@ -284,7 +295,9 @@ def test_an_explorer_of_the_first_release_still_works(chapter):
     }
     explorer = Explorer("Try it.", {"Level": "high"}, frames, "Again", "A path.")
     with chapter("lead") as page:
-        replace_outputs(page, as_html(explorer))
+        html, kinds = re.subn(r',?"kind":"sliders"', "", as_html(explorer))
+        assert kinds == 1  # which that release did not write
+        replace_outputs(page, html)
         slide(page, "Level", "low")
         assert values(page) == ["25.00%"]
         expect(page.locator(".explorer .paths")).to_have_text("A path.")
@@ -343,6 +356,7 @@ def test_links_print_and_no_scripts_all_show_the_whole_chapter(chapter):
     with chapter("lead", query="", java_script_enabled=False) as page:
         assert page.locator(".guess, .explorer").filter(visible=True).count() == 0
         expect(page.locator("#fig-lead-paths img")).to_be_visible()
+        expect(page.get_by_role("heading", name="Exercises")).to_be_visible()
 
 
 @pytest.mark.parametrize(
@@ -352,6 +366,7 @@ def test_links_print_and_no_scripts_all_show_the_whole_chapter(chapter):
         ([0.5], "49%", "50.0%, so you were 1 point too low."),
         ([Fraction(5, 9)], "56%", "could not have been closer."),
         ([[2, 9], range(1, 11)], "7", "2 or 9, so you were 2 too low."),
+        ([[2, 9], range(1, 11)], "3", "2 or 9, so you were 1 too high."),
         (["<b>'", ["<b>'", "&amp;"]], "<b>'", "That is right."),
         (["<b>'", ["<b>'", "&amp;"]], "&amp;", "The answer is <b>'."),
     ],
@@ -366,7 +381,9 @@ def test_a_verdict_says_how_far_off_a_guess_was(
     assert dict(json.loads(unescape(packed))["verdicts"])[option].endswith(verdict)
 
 
-@pytest.mark.parametrize("arguments", [[62], [13, range(1, 7)], [[], ["a"]]])
+@pytest.mark.parametrize(
+    "arguments", [[62], [-0.1], [13, range(1, 7)], [[2, 13], range(1, 7)], [[], ["a"]]]
+)
 def test_an_answer_that_cannot_be_guessed_is_refused(arguments):
     with pytest.raises(ValueError, match="answer = "):
         guess("Well?", *arguments)

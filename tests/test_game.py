@@ -111,8 +111,9 @@ def test_symbols():
 )
 def test_irrational_and_other_odd_chances(up):
     win = ruin(4, up).chances()[4]
+    up = sp.nsimplify(up, rational=True) if up.has(sp.Float) else up
     error = (win - up**2 / (up**2 + (1 - up) ** 2)).subs({p: "3/7", q: 2})
-    assert abs(error.evalf()) < 1e-14
+    assert abs(error.evalf(60)) < 1e-50
     assert not win.has(sp.Float)
 
 
@@ -164,6 +165,7 @@ def test_simulation_is_seeded_and_counts_what_it_cuts_off():
     game = ruin(20, HALF)
     assert game.simulate(1000, 7) == game.simulate(1000, 7) != game.simulate(1000, 8)
     assert game.simulate(1000, 7, max_moves=9)[NEVER].count == 1000
+    assert 0 < game.simulate(100_000, 7, max_moves=10)[20].count < 200
     assert NEVER not in game.simulate(1000, 7)
 
 
@@ -186,21 +188,27 @@ def lazily_broken(state):
 @pytest.mark.parametrize(
     ("rules", "message"),
     [
-        (lambda s: [(0.5, End(1)), (0.4, End(2))], "add up to 9/10, not 1"),
+        (
+            lambda s: [(0.5, End(1)), (0.4, End(2))],
+            "add up to 9/10, not 1.*List every move",
+        ),
         (lambda s: [(p, End(1)), (q, End(2))], r"add up to p \+ q"),
-        (lambda s: [(-0.5, End(1)), (1.5, End(2))], "the chance -0.5"),
+        (lambda s: [(-0.5, End(1)), (1.5, End(2))], "the chance -0.5.*from 0 to 1"),
         (lambda s: [(float("nan"), End(1))], "the chance nan"),
         (lambda s: [("half", End(1))], "the chance 'half'"),
         (lambda s: [(1, [1, 2])], "Use a tuple"),
         (lambda s: [(1, {"a": 1})], "Use a tuple"),
-        (lambda s: None, "gave nothing"),
+        (lambda s: None, "gave nothing.*Return End"),
         (lambda s: [], "Return End"),
         (lambda s: "Alice", "Return End"),
         (lambda s: (1, 2), "Return End"),
-        (lambda s: {}[s], "raised KeyError"),
+        (lambda s: {}[s], "raised KeyError.*handle that state"),
         (lazily_broken, "raised ZeroDivisionError"),
-        (lambda s: Choice("A", {}), "no moves"),
-        (lambda s: Choice("A", {"go": [(p, End(1)), (1 - p, s)]}), "needs numbers"),
+        (lambda s: Choice("A", {}), "no moves.*Give it a dict"),
+        (
+            lambda s: Choice("A", {"go": [(p, End(1)), (1 - p, s)]}),
+            "numbers.*Give each",
+        ),
     ],
 )
 def test_faulty_rules_name_the_state_and_the_fix(rules, message):
@@ -246,12 +254,15 @@ def test_an_unbounded_game_is_refused(rules, start):
         Game(rules, start)
 
 
-def test_the_limit_is_exact_and_can_be_raised():
+def test_the_limit_is_exact_and_can_be_raised(monkeypatch):
+    monkeypatch.setattr("fairgames.chance.game.EXACT_STATES", 10)
+    monkeypatch.setattr("fairgames.chance.game.FLOAT_STATES", 10)
+
     def countdown(k):
         return [(1, k - 1)] if k else End("done")
 
     with pytest.raises(ValueError, match="max_states = 10;"):
-        Game(countdown, 10, max_states=10)
+        Game(countdown, 10)
     assert Game(countdown, 10, max_states=11).mean_length() == 10
 
 

@@ -94,6 +94,7 @@ def test_lead_formula_equals_chain(p, head_start, rounds):
 def test_lead_known_values():
     p = sp.Symbol("p")
     assert [lead.bob_chance(x) for x in (0, "1/2", "2/3", 1)] == [1, 1, R(1, 2), 0]
+    assert lead.bob_chance("2/3", 2) == R(1, 8)
     assert lead.bob_chance(p, rounds=9).subs(p, R(2, 3)) == R(9251, 19683)
     assert sp.solve(lead.bob_chance(p) - R(1, 2), p) == [R(2, 3)]
 
@@ -140,10 +141,13 @@ def test_standings_equal_every_kick_added_up(choices):
         (lambda: dice.shares(6, [4, 4]), "different number"),
         (lambda: dice.shares(6, [4, 7]), "from 1 to 6"),
         (lambda: dice.third_player_guarantee(10**9), "from 3 to 20000"),
-        (lambda: dice.perfect_play(10**100, 3), "limit of 5,000,000.*at most"),
+        (
+            lambda: dice.perfect_play(10**100, 3),
+            "limit of 5,000,000.*at most 1,053 sides",
+        ),
         (lambda: dice.perfect_play(3, 4), "players = 4"),
         (lambda: lead.bob_chance(0.6, rounds=10**9), "from 0 to 20000"),
-        (lambda: penalty.equilibrium([0.5]), "2 to"),
+        (lambda: penalty.equilibrium([0.5]), "2 to 1,?000 "),
         (lambda: penalty.standings([], [0.5, 0.5]), "six"),
     ],
 )

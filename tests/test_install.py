@@ -21,6 +21,7 @@ from fairgames.press.source import BOOK_PARTS, files_under
 pytestmark = pytest.mark.install
 
 UV = sys.executable, "-m", "uv"
+NEEDS = "python", "-c", "import importlib.metadata as m; print(m.requires('fairgames'))"
 
 
 class Reader:
@@ -28,6 +29,7 @@ class Reader:
 
     def __init__(self, tmp_path):
         self.home, self.folder = tmp_path / "env", tmp_path / "mon travail é"
+        self.top = str(tmp_path)
         self.folder.mkdir()
         subprocess.run(
             [*UV, "venv", "--seed", "--python", sys.executable, self.home], check=True
@@ -37,6 +39,8 @@ class Reader:
 
     def types(self, program, *arguments, within=".", **environment):
         found = shutil.which(program, path=self.path) or self.folder / program
+        is_outside = program == "fairgames" and not str(found).startswith(self.top)
+        assert not is_outside, "The command came from another environment."
         done = run(
             found, *arguments, cwd=self.folder / within, PATH=self.path, **environment
         )
@@ -106,6 +110,7 @@ class Reader:
                 assert name.removeprefix("src/fairgames/") in installed
             elif name.partition("/")[0] in BOOK_PARTS:
                 assert f"source/{name}" in installed
+        return installed
 
     def uses_the_commands(self, whole_book=False):
         def environment():
@@ -145,12 +150,19 @@ def test_the_oldest_versions_allowed_build_the_whole_book(reader):
     reader.uses_the_commands(whole_book=True)
 
 
-def test_a_wheel_then_the_sites_own_wheel_and_the_manual(reader, tmp_path):
-    reader.types("pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
+def test_a_wheel_a_git_url_then_the_sites_own_wheel_and_the_manual(reader, tmp_path):
+    reader.types("git", "clone", ROOT, clone := tmp_path / "clone")
+    reader.types("pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, clone)
     [wheel] = tmp_path.glob("*.whl")
     reader.installs(wheel)
-    reader.has_the_whole_package()
+    files, needs = reader.has_the_whole_package(), reader.types(*NEEDS)
     reader.uses_the_commands()
+
+    # With the same files and needs, the commands can only do the same again.
+    reader.types("pip", "uninstall", "--yes", "fairgames")
+    reader.types("pip", "install", f"git+{ROOT.as_uri()}")
+    assert (reader.has_the_whole_package(), reader.types(*NEEDS)) == (files, needs)
+    assert reader.types("fairgames", "--version").startswith("fairgames ")
 
     reader.installs(f"{wheel}[lab]")
     reader.types("pip", "uninstall", "--yes", "fairgames")
@@ -170,21 +182,14 @@ def test_a_wheel_then_the_sites_own_wheel_and_the_manual(reader, tmp_path):
         assert (top / made).exists()
 
 
-def test_a_git_url(reader):
-    reader.types("pip", "install", "--no-deps", f"git+{ROOT.as_uri()}")
-    reader.installs("-r", ROOT / "pyproject.toml")
-    reader.has_the_whole_package()
-    reader.uses_the_commands()
-
-
 def test_the_readme(reader):
     reader.types("git", "clone", ROOT, ".")
     shrink(reader.folder)
     # pip then has only to check the pins. Every run of CI begins with its full install.
     reader.types(*UV, "venv", "--seed", "--python", sys.executable, ".venv")
     reader.types(*UV, "pip", "install", "--python", ".venv", "-r", "requirements.txt")
-    # The README's "make test" is this suite, so here it runs just one quick test.
-    reader.follows("README.md", PYTEST_ADDOPTS="-k test_a_ledger_of_format_1")
+    # The README's "make test" is this suite, so here it runs just one quick file.
+    reader.follows("README.md", PYTEST_ADDOPTS="tests/test_press.py")
     for made in ("_build/html/notebooks/tiny.html", "week-1/horse.html"):
         assert (reader.folder / made).exists()
 

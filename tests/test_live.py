@@ -6,7 +6,6 @@ import json
 import re
 from urllib.parse import urlencode
 
-import papermill
 import pytest
 from browsing import PHONE, check_reading, visit
 from bs4 import BeautifulSoup
@@ -53,27 +52,25 @@ def seeded_cells(notebook):
                     yield number
 
 
-def by_papermill(name, values):
-    path = ROOT / f"notebooks/{name}.ipynb"
-    notebook = papermill.execute_notebook(path, None, values, progress_bar=False)
-    notebook.cells = [x for x in notebook.cells if "injected-parameters" not in tags(x)]
-    return notebook
-
-
 def exact_columns(text):
     columns = zip(*csv.reader(io.StringIO(text.lstrip("\ufeff"))))
     return [column for column in columns if column[0].endswith("_exact")]
 
 
+@pytest.mark.slow
+@pytest.mark.xdist_group("warm")
 @pytest.mark.parametrize("name", CHAPTERS)
-def test_the_page_gives_what_papermill_gives(browser, served, site, name):
+def test_the_page_gives_what_papermill_gives(warm, by_papermill, site, name):
     [case, *_] = json.loads((ROOT / f"tests/sweeps/{name}.json").read_text("utf-8"))
     values = {
         key: " ".join(map(str, x)) if isinstance(x, list) else str(x)
         for key, x in case["parameters"].items()
     }
-    with visit(browser, served, f"notebooks/{name}.html?{urlencode(values)}") as page:
-        notebook = by_papermill(name, values)
+    with warm(f"notebooks/{name}.html?{urlencode(values)}") as page:
+        notebook = by_papermill(name, values, pictures=False)
+        notebook.cells = [
+            x for x in notebook.cells if "injected-parameters" not in tags(x)
+        ]
         finishes(page)
         slots = page.locator(".outputs").evaluate_all(
             "slots => slots.map(slot => [+slot.dataset.cell, slot.innerHTML])"
@@ -93,6 +90,7 @@ def test_the_page_gives_what_papermill_gives(browser, served, site, name):
 
         for figure in figures_in(notebook):
             id, data = figure["id"], file_of(figure, "csv").decode()
+            expect(page.locator(f"#fig-{id} img")).to_have_count(1)
             if (saved := page.locator(f".yours a[download='{id}.csv']")).count():
                 shown = saved.evaluate("async a => (await fetch(a.href)).text()")
             else:
@@ -100,6 +98,7 @@ def test_the_page_gives_what_papermill_gives(browser, served, site, name):
             assert exact_columns(shown) == exact_columns(data), id
 
 
+@pytest.mark.slow
 def test_a_readers_visit_on_a_phone(browser, served):
     with visit(browser, served, "notebooks/horse.html#", **PHONE) as page:
         page.evaluate("fairgames.explore(document.body)")
@@ -154,12 +153,14 @@ def test_a_readers_visit_on_a_phone(browser, served):
         assert "46/81" in "".join(results(page))
 
 
-def test_a_class_contest_never_leaves_the_browser(browser, served):
+@pytest.mark.slow
+@pytest.mark.xdist_group("warm")
+def test_a_class_contest_never_leaves_the_browser(warm, served, site):
     names = ["<img src=x onerror=alert(1)>", "$5 and $6", "=1+1", "Zoë"]
     rows = ["name;shoot;defend", *(f"{name};top left;lower centre" for name in names)]
-    with visit(browser, served, "notebooks/penalty.html", **PHONE) as page:
+    with warm("notebooks/penalty.html") as page:
         sent = []
-        page.context.on("request", lambda x: sent.append((x.method, x.url)))
+        page.context.on("request", lambda request: sent.append(request))
         standings = page.locator("table").first
         drop = """bytes => {
             const dataTransfer = new DataTransfer();
@@ -190,7 +191,10 @@ def test_a_class_contest_never_leaves_the_browser(browser, served):
         page.get_by_role(**RUN).tap()
         finishes(page)
         expect(standings.locator("td:nth-child(2)")).to_have_text(["Otters"])
-        assert all(method == "GET" and "?" not in url for method, url in sent)
+        for request in (x for x in sent if not x.url.startswith("blob:")):
+            is_ours = (site / request.url.removeprefix(f"{served}/")).is_file()
+            assert request.method == "GET" and is_ours, request.url
+            assert not re.search("Zo|Otters|top", str(request.headers.values()))
 
 
 @pytest.mark.parametrize("scripts", [True, False], ids=["a file", "no scripts"])

@@ -1,25 +1,20 @@
 """Every chapter: through papermill, and over the range and edges of its parameters."""
 
 import json
-import os
 import re
 import warnings
-from dataclasses import asdict
 
 import nbformat
 import papermill
 import pytest
-from support import CHAPTERS, PUBLISHED, ROOT, forked
+from support import CHAPTERS, NOTEBOOKS, PUBLISHED, ROOT, forked
 
 from fairgames.chapter import figures
-from fairgames.chapter.current_run import RUN_VARIABLE
 from fairgames.press import in_page, parameters
 from fairgames.press.chapters import for_a_rerun, for_the_site, read
 from fairgames.press.figure_files import files_of
 from fairgames.press.render import figures_in, tags
 from fairgames.press.source import config_of
-
-NOTEBOOKS = sorted([*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("book/*.ipynb")])
 
 # For each chapter: parameters, and words that the page then says, or must never say.
 SWEEPS = {
@@ -58,16 +53,6 @@ def reading(path, given, stop_after=None):
     return " ".join(said)
 
 
-def through_papermill(name, given):
-    site = config_of(ROOT)["html"]["baseurl"]
-    run = for_the_site(chapter(name), f"notebooks/{name}", site).run
-    os.environ.update(
-        {RUN_VARIABLE: json.dumps(asdict(run)), "OPENBLAS_NUM_THREADS": "1"}
-    )
-    done = papermill.execute_notebook(chapter(name), None, given, progress_bar=False)
-    return files_of(figures_in(done))
-
-
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_stored_clean_and_readable_in_jupyterlab(path):
     cells = nbformat.read(path, as_version=4).cells
@@ -95,16 +80,16 @@ def test_published_parameters_remain_and_each_is_swept(name):
     assert changed == set(defaults)
 
 
-@pytest.mark.parametrize("name", CHAPTERS)
-def test_papermill_gives_the_sites_figures_byte_for_byte(site, name):
-    # A chapter too large for the browser is not solved a second time at its full size.
-    about = read(chapter(name)).metadata.get("fairgames", {})
-    smaller = about.get("in_page", {}).get("parameters", {})
-    files = forked(through_papermill, name, smaller)
+# Pig is not solved twice at its full size. test_live.py runs a smaller one.
+@pytest.mark.xdist_group("papermill")
+@pytest.mark.parametrize("name", [name for name in CHAPTERS if name != "pig"])
+def test_papermill_gives_the_sites_figures_byte_for_byte(site, by_papermill, name):
+    address = config_of(ROOT)["html"]["baseurl"]
+    run = for_the_site(chapter(name), f"notebooks/{name}", address).run
+    files = files_of(figures_in(by_papermill(name, {}, run)))
     assert files
     for path, data in files.items():
-        assert (site / path).exists()
-        assert smaller or (site / path).read_bytes() == data, path
+        assert (site / path).read_bytes() == data, path
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import sys
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from support import run
 
 from fairgames import NEVER, End, Game, dice, horse, lead, penalty, zero_sum
-from fairgames.chance import as_chance, as_chances, as_whole
+from fairgames.chance import as_chance, as_chances, as_whole, fields
 
 R = sp.Rational
 Z = sp.log(6) - sp.log(2) - sp.log(3)
@@ -74,8 +75,9 @@ def test_a_bad_chance_is_named_with_its_range(bad):
 
 
 def test_strict_and_simple_chances():
-    with pytest.raises(ValueError, match="strictly between"):
-        as_chance(1, "make", strict=True)
+    for edge in (0, 1):
+        with pytest.raises(ValueError, match="strictly between"):
+            as_chance(edge, "make", strict=True)
     with pytest.raises(ValueError, match="12 decimal places"):
         as_chance("1e-40", "make", simple=True)
 
@@ -94,12 +96,15 @@ def test_a_bad_whole_number_is_named_with_its_range(bad):
 
 
 def test_importing_is_light_and_changes_nothing(tmp_path):
-    program = (
-        "import sys; before = sys.get_int_max_str_digits(); import fairgames; "
-        "print({'matplotlib', 'sphinx'} & set(sys.modules), "
-        "sys.get_int_max_str_digits() - before)"
-    )
-    assert run(sys.executable, "-c", program, cwd=tmp_path).stdout == "set() 0\n"
+    program = """
+import sys, warnings, flint, numpy, sympy, tqdm
+def settings():
+    return sys.get_int_max_str_digits(), numpy.geterr(), list(warnings.filters)
+before = settings()
+import fairgames
+print({"matplotlib", "sphinx"} & set(sys.modules), settings() == before)
+"""
+    assert run(sys.executable, "-c", program, cwd=tmp_path).stdout == "set() True\n"
 
 
 def coin(p):
@@ -156,6 +161,7 @@ def test_a_crumb_that_might_be_a_chance_is_never_dropped_in_silence(crumb):
 )
 def test_a_payoff_is_no_crumb(payoff, meant):
     assert zero_sum([[payoff]])[0] == meant
+    assert Game(End, 0, payoff=lambda _: payoff).mean_payoff() == meant
 
 
 @pytest.mark.parametrize(
@@ -256,6 +262,9 @@ def test_what_is_no_list_is_refused_by_name(name, bad):
 def test_entries_that_are_not_triples():
     with pytest.raises(ValueError, match=r"entries\[0\] = 1 is not \(name, shoot"):
         penalty.standings([1, 2])
+    for kicks in (1, 3):
+        with pytest.raises(ValueError, match=r"is not \(name, shoot"):
+            penalty.standings([("A", *["top left"] * kicks)])
     with pytest.raises(ValueError, match=r"entries\[0\].*not a region"):
         penalty.standings([("A", ["roof"], "top left")])
 
@@ -287,6 +296,7 @@ def test_every_argument_of_a_formula_is_refused_by_name(bad):
         (dice.perfect_play, {"sides": 6, "players": 2, "ties": "low"}),
         (lead.game, {"p": 0.5, "head_start": 0, "rounds": 1}),
         (lead.bob_chance, {"p": 0.5, "head_start": 0}),
+        *[(partial(lead.bob_chance, 0.5), {"rounds": 1})] * (bad is not None),
     ]
     for function, good in calls:
         for name in good:
@@ -323,6 +333,12 @@ LONG = R(10**3000 - 1, 10**3000)
 def test_what_is_too_large_is_refused_with_the_true_limit(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_what_is_just_within_a_limit_is_taken(monkeypatch):
+    fields.refuse_if_long(20_000_000, "")
+    monkeypatch.setattr(sys.modules[zero_sum.__module__], "MOST_PAYOFFS", 6)
+    assert zero_sum(np.ones((2, 3)))[0] == 1
 
 
 def test_the_dice_game_takes_more_players_than_the_usual_limit_on_states_allows():

@@ -49,6 +49,7 @@ def test_an_ordinary_notebook_gets_citable_plots_and_one_cell_of_values(tmp_path
         code("n = 3  # how many, n >= 1\nrolls = None", "parameters"),
         code("import matplotlib.pyplot as plt\nplt.plot(range(n));"),
         code("print(n + 1, open(rolls).read())"),
+        code("plt.bar([1], [2]);"),
     )
     (tmp_path / "rolls.txt").write_text("HTH")
     given = "-p", "n", 5, "-p", "rolls", "rolls.txt"
@@ -64,11 +65,12 @@ def test_an_ordinary_notebook_gets_citable_plots_and_one_cell_of_values(tmp_path
     figures = contents(tmp_path / "out/figures")
     for kind, start in [("svg", b"<?xml"), ("pdf", b"%PDF"), ("png", b"\x89PNG")]:
         assert figures[f"coin-tosses-1.{kind}"].startswith(start)
-    assert json.loads(figures["index.json"])[0]["page"] == "Coin tosses.html"
+    listed = [(x["id"], x["page"]) for x in json.loads(figures["index.json"])]
+    assert listed == [(f"coin-tosses-{n}", "Coin tosses.html") for n in (1, 2)]
 
     saved = (tmp_path / "out/Coin tosses.ipynb").read_text("utf-8")
     cells = nbformat.reads(saved, as_version=4).cells
-    assert len(cells) == 4 and cells[1].source.startswith("n = 5  # how many, n >= 1")
+    assert len(cells) == 5 and cells[1].source.startswith("n = 5  # how many, n >= 1")
     assert saved.count("plt.plot") == 1
 
 
@@ -81,6 +83,8 @@ def test_an_ordinary_notebook_gets_citable_plots_and_one_cell_of_values(tmp_path
         ("'2/3'", "0.9", "0.9"),
         ("True", "false", False),
         ("[1, 2]", "[3, 4]", [3, 4]),
+        ("(1, 2)", "(3, 4)", (3, 4)),
+        ("{}", "{3: 4}", {3: 4}),
         ("None", "it's; print(1)", "it's; print(1)"),
     ],
 )
@@ -97,6 +101,7 @@ def test_a_typed_value_takes_the_kind_of_its_default(default, typed, value):
         (code("n = True", "parameters"), "-p n no", "neither True nor False"),
         (code("n = = 1", "parameters"), "", "slip in its parameters: `n = = 1`"),
         (code("n = 1"), "--handout", 'Tag their cells "solution"'),
+        (code("n <- 1"), "", "is in R"),
         (None, "", "is not a notebook"),
     ],
 )
@@ -105,7 +110,9 @@ def test_a_notebook_that_cannot_be_rerun_gets_one_line(
 ):
     (tmp_path / "a.ipynb").write_text("print(1)")
     if cell:
-        write_notebook(tmp_path / "a.ipynb", cell)
+        language = "R" if "<-" in cell.source else "python"
+        kernel = {"name": language, "display_name": language, "language": language}
+        write_notebook(tmp_path / "a.ipynb", cell, kernelspec=kernel)
     done = fairgames("rerun", "a.ipynb", *options.split(), cwd=tmp_path)
     assert done.returncode and done.stderr.count("\n") == 1 and message in done.stderr
     assert list(contents(tmp_path)) == ["a.ipynb"]

@@ -95,6 +95,8 @@ def test_an_empty_board(board):
         ("4-14 4-20", "two jumps from square 4"),
         ("100-1", "jump 100-1.*from 1 to 99"),
         ("90-101", "jump 90-101"),
+        ("0-5", "jump 0-5"),
+        ("5-0", "jump 5-0"),
         ("7-7", "jump 7-7"),
         ("4-14 14-4", "ends where 14-4 begins"),
         (dict.fromkeys(range(50, 56), 1), "cannot always be finished"),
@@ -135,8 +137,8 @@ def test_a_browser_is_offered_a_size_that_it_can_solve(monkeypatch):
     offered = notebook["metadata"]["fairgames"]["in_page"]["parameters"]
     monkeypatch.setattr(sys, "platform", "emscripten")
     assert chapter("pig", [], **offered).goal == offered["goal"]
-    with pytest.raises(ValueError, match="goal = 100 .* browser"):
-        chapter("pig", [])
+    with pytest.raises(ValueError, match="goal = 51 .* browser"):
+        chapter("pig", [], goal=51)
 
 
 @pytest.fixture(scope="module")
@@ -185,20 +187,27 @@ def test_a_game_by_touch(table):
     for _ in range(2):
         game.get_by_role("button", name="Roll").tap()
     expect(news).to_contain_text("a 1 and lose 4. The computer rolls 1, and scores no")
+    expect(game.locator(".pot")).to_have_text("Pot: 0")
     check_reading(page)
 
 
 def test_a_game_to_the_end_by_keyboard(table):
     page, game, load = table
-    load(*[6] * 17, 1)
+    load(*[6] * 16, 4, 1)
     roll = game.get_by_role("button", name="Roll")
     roll.focus()
     for _ in range(18):
         page.keyboard.press("Enter")
-    expect(game.get_by_role("status")).to_contain_text("You win, 102 to 0!")
+    expect(game.get_by_role("status")).to_contain_text("You win, 100 to 0!")
     expect(roll).to_be_focused()
 
     for key in ("Tab", "Tab", "Space"):
         page.keyboard.press(key)
     expect(game.get_by_role("status")).to_have_text(re.compile("^The computer starts"))
     expect(game).to_contain_text("Games won: you 1, the computer 0.")
+
+    # The reader now rolls only ones, and the computer only sixes.
+    for _ in range(9):
+        load(1, *[6] * 17)
+        roll.dispatch_event("click")
+    expect(game).to_contain_text("Games won: you 1, the computer 1.")

@@ -2,18 +2,20 @@
 
 import base64
 import gzip
+import hashlib
 import subprocess
 import sys
 from urllib.request import ProxyHandler, build_opener
 
 import nbformat
 import pytest
-from browsing import PHONE, check_reading, visit
+from browsing import check_reading, visit
 from playwright.sync_api import expect
 from support import fairgames, run
 
 from fairgames.press import runtime
 from fairgames.press.folders import Refusal
+from fairgames.press.serve import listen
 
 PAGE = "book/playground.html"
 PATIENCE = 180_000  # milliseconds
@@ -28,8 +30,10 @@ def runs(page, code=None):
     return page.locator(".result")
 
 
-def test_every_worked_example_opens_with_one_click_and_runs(browser, served):
-    with visit(browser, served, "notebooks/your-game.html#") as page:
+@pytest.mark.slow
+@pytest.mark.xdist_group("warm")
+def test_every_worked_example_opens_with_one_click_and_runs(warm):
+    with warm("notebooks/your-game.html#") as page:
         links = page.get_by_role("link", name="Open this example in the playground")
         addresses = links.evaluate_all("links => links.map(link => link.href)")
         assert len(addresses) >= 10
@@ -44,8 +48,11 @@ def test_every_worked_example_opens_with_one_click_and_runs(browser, served):
         assert len(seen) == len(addresses)
 
 
-def test_results_errors_and_an_endless_loop(browser, served):
-    with visit(browser, served, PAGE, color_scheme="dark", **PHONE) as page:
+@pytest.mark.slow
+@pytest.mark.xdist_group("warm")
+def test_results_errors_and_an_endless_loop(warm):
+    with warm(PAGE) as page:
+        page.emulate_media(color_scheme="dark")
         result = runs(
             page,
             "import sympy\nfrom fairgames.chapter import table\nprint('Zoë', 1)\n"
@@ -67,10 +74,13 @@ def test_results_errors_and_an_endless_loop(browser, served):
         expect(result).to_contain_text("too much output", timeout=PATIENCE)
         page.get_by_role("button", name="Stop").tap()
         expect(page.locator(".status")).to_have_text("Stopped.")
+        assert page.evaluate("opener.python") is None
         expect(runs(page, "print(6 * 7)")).to_have_text("42")
 
 
-def test_code_from_a_link_waits_and_its_output_cannot_script_the_page(browser, served):
+@pytest.mark.slow
+@pytest.mark.xdist_group("warm")
+def test_code_from_a_link_waits_and_its_output_cannot_script_the_page(warm):
     markup = (
         "<img src=x onerror='top.taken=1'><script>top.taken=1</script>"
         "<a href='javascript:top.taken=1'>link</a><style>*{display:none}</style>"
@@ -83,10 +93,10 @@ def test_code_from_a_link_waits_and_its_output_cannot_script_the_page(browser, s
         "\njs.postMessage(js.JSON.parse(forged))"
     )
     link = base64.urlsafe_b64encode(code.encode()).decode().rstrip("=")
-    with visit(browser, served, f"{PAGE}#code={link}") as page:
+    with warm(f"{PAGE}#code={link}") as page:
         expect(page.get_by_label("Rules")).to_have_value(code)
         expect(page.locator(".from-link")).to_be_visible()
-        assert not page.workers
+        assert not page.evaluate("window.hasWorker")
         result = runs(page)
         assert result.inner_text().count("kept") == 2
         risky = "img, script, a, style, form, [id], [onclick], .explorer"
@@ -138,24 +148,33 @@ def test_the_runtime_is_within_25_mb_and_not_in_the_wheel(site):
     assert next(site.glob("*.whl")).stat().st_size < 2 * 10**6
 
 
-def test_a_download_with_the_wrong_checksum_is_not_kept(tmp_path, monkeypatch):
+@pytest.mark.parametrize("source", ["FROM_NPM", "FROM_PIP"])
+def test_a_download_with_the_wrong_checksum_is_not_kept(tmp_path, monkeypatch, source):
     def fetching(work, *command):
-        (work / "pyodide.tgz").write_text("something else")
+        (work / "right.tgz").write_text("right")
+        (work / "wrong.whl").write_text("something else")
         return "v22.0.0"
 
     monkeypatch.setenv("FAIRGAMES_CACHE", str(tmp_path))
     monkeypatch.setattr(runtime, "_run", fetching)
     monkeypatch.setattr(runtime.shutil, "which", str)
-    with pytest.raises(Refusal, match="pyodide.* wrong checksum"):
+    for pins in ("FROM_NPM", "FROM_PIP"):
+        due = b"wrong" if pins == source else b"right"
+        monkeypatch.setattr(runtime, pins, {pins: hashlib.sha256(due).hexdigest()})
+    with pytest.raises(Refusal, match=f"{source} .* wrong checksum"):
         runtime.fetch()
     assert not list(tmp_path.iterdir()) and "build --live" in runtime.advice()
+
+
+def test_only_this_machine_is_served(tmp_path):
+    with listen(tmp_path, 0) as server:
+        assert server.server_address[0] == "127.0.0.1"
 
 
 def test_serve(tmp_path, monkeypatch):
     done = fairgames("serve", cwd=tmp_path)
     assert done.returncode == 1 and "fairgames build" in done.stderr
     (tmp_path / "index.html").write_text("the book")
-    (tmp_path / "a.mjs").touch()
     monkeypatch.setenv("BROWSER", "true")
     command = [sys.executable, "-m", "fairgames", "serve", tmp_path, "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
@@ -164,7 +183,12 @@ def test_serve(tmp_path, monkeypatch):
             assert address.startswith("http://127.0.0.1:")
             get = build_opener(ProxyHandler({})).open
             assert get(address).read() == b"the book"
-            assert get(f"{address}a.mjs").headers["Content-Type"] == "text/javascript"
+            for name, kind in [
+                ("a.mjs", "text/javascript"),
+                ("a.wasm", "application/wasm"),
+            ]:
+                (tmp_path / name).touch()
+                assert get(address + name).headers["Content-Type"] == kind
             port = address.strip("/").rpartition(":")[2]
             done = fairgames("serve", ".", "--port", port, cwd=tmp_path)
             assert done.returncode == 1 and f"Port {port} is in use" in done.stderr

@@ -7,9 +7,11 @@ from fairgames.chapter import compare, fraction, percent
 HALF = sp.Rational(1, 2)
 
 
-def test_routes_are_compared_exactly():
+@pytest.mark.parametrize("wrong", "abc")
+def test_routes_are_compared_exactly(wrong):
+    routes = dict.fromkeys("abc", HALF) | {wrong: HALF + sp.Rational(1, 10**60)}
     with pytest.raises(AssertionError, match="disagree"):
-        compare({"one": HALF, "other": HALF + sp.Rational(1, 10**60)})
+        compare(routes)
 
 
 def test_a_simulation_fails_only_when_it_is_far_off():

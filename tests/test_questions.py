@@ -3,7 +3,9 @@
 import subprocess
 import sys
 import warnings
+from contextlib import suppress
 from fractions import Fraction
+from itertools import count
 
 import pytest
 import real_games
@@ -69,6 +71,9 @@ def test_playing_keeps_the_aim_of_whoever_is_left(exact):
     bold = mixed.playing({"Alice": {"Alice": "bold"}})
     assert float(bold.chances()["Bob"]) == near(0.4)
     assert float(bold.mean_length()) == near(5 / 3)
+    score = {"Alice": 10, "Bob": -1, "draw": 0}.get
+    greedy = Game(drawish, "Bob", payoff={"Alice": score}, exact=exact)
+    assert greedy.playing({"Bob": lambda _: "on"}).best_play() == {"Alice": "bold"}
 
 
 @both_modes
@@ -155,6 +160,8 @@ def test_a_score_with_no_payoff_is_pointed_out():
         ("Alice", "alice ", True),
         ("Bob", "Bbo", True),
         ("Alice", "draw", False),
+        ("Alice", "Alan", False),
+        ("Ann", "Ben", False),
         ("Drew", "draw", False),
         ("Player 1", "Player 2", False),
         ("Team A", "Team B", False),
@@ -172,6 +179,8 @@ def test_only_a_misspelt_winner_is_pointed_out(player, outcome, warns):
 
 def windy(width, wind):
     def rules(cell):
+        if cell == "outside":  # so that an exit is reached by two ways
+            return [("1/3", (0, width)), ("2/3", (0, 0))]
         x, y = cell
         if max(abs(x), abs(y)) == width:
             return End(y == width)
@@ -179,7 +188,7 @@ def windy(width, wind):
         sideways = [(east, (x + 1, y)), (Fraction(1, 2) - east, (x - 1, y))]
         return [*sideways, ("1/4", (x, y + 1)), ("1/4", (x, y - 1))]
 
-    return Game(rules, (0, 0), payoff=lambda top: Fraction(-7, 3) ** (50 * top + 1))
+    return Game(rules, "outside", payoff=lambda top: Fraction(-7, 3) ** (50 * top + 1))
 
 
 @pytest.mark.parametrize("wind", [Fraction(1, 5), Fraction(1, 10**20)])
@@ -201,23 +210,25 @@ def test_wide_loops_get_the_answers_of_plain_elimination(monkeypatch, route, win
 
 @both_modes
 def test_an_interrupt_at_any_point_spoils_nothing(monkeypatch, exact):
-    expected = Game(*real_games.pig(6), exact=exact).mean_length()
-    game, left = Game(*real_games.pig(6), exact=exact), [0]
+    def fresh():
+        return Game(*real_games.pig(3), exact=exact)
 
     def update(bar, n=1):
-        left[0] -= 1
-        if left[0] == 0:
+        nonlocal left
+        left -= 1
+        if left == 0:
             raise KeyboardInterrupt
 
+    expected = fresh().mean_length()
     monkeypatch.setattr(progress.Bar, "update", update)
-    for patience in (2**k for k in range(20)):
-        left[0] = patience
-        try:
-            assert game.mean_length() == expected
+    for patience in count(1):
+        left = -1
+        game, left = fresh(), patience
+        with suppress(KeyboardInterrupt):
+            game.mean_length()
             break
-        except KeyboardInterrupt:
-            continue
-    assert 1 < patience < 2**19
+        assert game.mean_length() == expected
+    assert patience > 5
 
 
 def test_a_redirected_stream_gets_a_rare_line(monkeypatch, capsys):
@@ -246,4 +257,4 @@ Game(rules, 0, payoff=lambda _: 1 << 10**6).best_play()
     done = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True
     )
-    assert done.returncode == 1 and "too large for the memory" in done.stderr
+    assert "\nValueError: The game is too large for the memory" in done.stderr

@@ -61,7 +61,8 @@ def check(monkeypatch):
 def test_a_docstring_gives_every_argument_and_an_example_that_runs(name, check):
     text = inspect.getdoc(CALLABLES[name])
     check(text, name)
-    words = re.findall(r"\w+", re.sub(r"(?ms)^>>>.*?(\n\n|\Z)", "", text))
+    prose = re.sub(r"(?ms)^>>>.*?(\n\n|\Z)", "", text)
+    words = re.findall(r"\w+", " ".join(re.findall("`([^`]*)`", prose)))
     arguments = set(inspect.signature(CALLABLES[name]).parameters) - {"self"}
     if ".Game." in name:
         arguments.discard("start")  # which the class explains, once for all
@@ -114,6 +115,8 @@ def test_the_page_builds_strictly_and_holds_every_name(tmp_path):
         (lambda: chapter.download("a.csv", {"x": {1, 2}}), r"data\['x'\]"),
         (lambda: chapter.figure("a", None, caption="", alt="", data=[1]), "data"),
         (lambda: chapter.figure("a", None, caption=1, alt="", data={}), "caption"),
+        (lambda: chapter.figure(1, None, caption="", alt="", data={}), "id"),
+        (lambda: chapter.figure("a", None, caption="", alt=1, data={}), "alt"),
         (lambda: chapter.guess("Who?", "a", {"a", "b"}), "options"),
         (lambda: chapter.begin(None), "page"),
         (lambda: chapter.book_file(None), "name"),

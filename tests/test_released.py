@@ -21,7 +21,7 @@ from support import (
     succeeds,
 )
 
-pytestmark = pytest.mark.xdist_group("released")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("released")]
 
 RELEASE = "f4c59ed"
 SITE = "https://example.org/edge/"
@@ -94,7 +94,8 @@ def test_its_copy_is_updated(made, tmp_path):
     assert contents(tmp_path / "copy/notebooks") == contents(ROOT / "notebooks") != {}
 
 
-def test_its_ids_addresses_and_parameters_remain(made):
+def test_nothing_has_left_the_list_of_what_is_published(made):
+    """Other tests hold the site and the notebooks to that list."""
     then = json.loads((made / "release/tests/published.json").read_text())
     for kind, lists in then.items():
         for name, items in lists.items():

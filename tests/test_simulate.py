@@ -66,17 +66,18 @@ def test_a_crowd_that_is_split_and_forgotten_is_still_counted_right(monkeypatch)
 
     def tosses(path):
         if len(path) == 8:
-            return End(path.count("H") == 4)
-        return [(0.5, path + "H"), (0.5, path + "T")]
+            return End(path.count("H") == 7)
+        return [(0.8, path + "H"), (0.2, path + "T")]
 
     played = simulate(tosses, "", 100_000, seed=1)
     assert played[True].count + played[False].count == 100_000
-    assert played[True].value == pytest.approx(70 / 256, abs=0.01)
+    assert played[True].value == pytest.approx(8 * 0.8**7 * 0.2, abs=0.01)
 
 
 def test_six_players_of_snakes_and_ladders():
     played = simulate(*real_games.snakes(6), 100, seed=1)
-    assert sum(played[seat].count for seat in range(6)) == 100
+    wins = [played[seat].count for seat in range(6)]
+    assert sum(wins) == 100 and min(wins) > 0
 
 
 def test_plays_that_cannot_end_are_cut_off():
@@ -109,6 +110,7 @@ def test_strategies():
         (bet, {"A": {}}, "raised KeyError at state 0"),
         (bet, len, "not a dict of strategies"),
         (lambda s: [(0.5, End(1))], None, "state 0 add up to 0.5"),
+        (lambda s: [(0.7, End(1)), (0.8, End(2))], None, "state 0 add up to 1.5"),
         (lambda s: [(-1, End(1)), (2, s)], None, "state 0 has the chance -1"),
         (lambda s: [(sp.Symbol("p"), End(1))], None, "needs numbers"),
         (lambda s: [(1, [s])], None, "Use a tuple"),
@@ -121,7 +123,7 @@ def test_faults_are_named(rules, strategies, message):
         simulate(rules, 0, 10, strategies=strategies)
 
 
-@pytest.mark.parametrize("count", [100, 10**8 - 100, 5 * 10**7])
+@pytest.mark.parametrize("count", [100, 10**12 - 100, 5 * 10**11])
 def test_an_estimate_prints_enough_digits(count):
-    words = repr(Estimate(count, 10**8)).replace(";", "").split()
+    words = repr(Estimate(count, 10**12)).replace(";", "").split()
     assert 0 < float(words[2]) < float(words[0]) < float(words[4]) < 1

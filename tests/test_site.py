@@ -4,6 +4,7 @@ import re
 import runpy
 import sys
 import zipfile
+from fractions import Fraction
 from html import unescape
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -14,7 +15,7 @@ import pytest
 import sympy as sp
 import yaml
 from PIL import Image
-from support import CHAPTERS, PUBLISHED, ROOT, contents, forked, need, run, soup
+from support import NOTEBOOKS, PUBLISHED, ROOT, contents, forked, need, run, soup
 
 from fairgames import __version__
 from fairgames.chapter.citation import Citation, Credit
@@ -26,6 +27,13 @@ pytestmark = pytest.mark.xdist_group("pages")
 
 PDF = "who-has-the-edge.pdf"
 PINS = (ROOT / "requirements.txt").read_text()
+# The figures whose data are only counts, words or floats.
+INEXACT = """
+dice-three-options dice-zigzag fair-playtests horse-skill horse-turn lead-paths
+pig-best-play pig-crib pig-head-start pig-no-threshold pig-squeeze pig-when-to-hold
+shoot-out-pressure snakes-board snakes-head-start snakes-jumps snakes-length
+snakes-seats
+"""
 
 
 @pytest.fixture(scope="module")
@@ -52,26 +60,45 @@ def test_published_addresses_remain_and_new_ones_are_listed(site, pages):
     assert (site / "index.html").exists()
 
 
-def test_every_link_inside_the_book_leads_somewhere(pages):
+def links_in(site, pages):
+    """Each file that points at another, with the address that it gives."""
     for path, page in pages.items():
-        for tag in page.select("a[href], link[href], img, script[src]"):
-            link = urlsplit(tag.get("href") or tag["src"])
-            if link.scheme:
-                assert (
-                    tag.name == "a"
-                    or link.scheme == "data"
-                    or tag.get("rel") == ["canonical"]
-                )
-                continue
-            target = (path.parent / unquote(link.path)).resolve() if link.path else path
-            assert target.exists(), (path.name, link.path)
-            if link.fragment.startswith("example="):
-                assert link.fragment.removeprefix("example=") in str(pages[target])
-                continue
-            assert not link.fragment or pages[target].find(id=link.fragment), (
-                path.name,
-                link,
-            )
+        for tag in page.select("a[href], link[href], img, script[src], form[action]"):
+            address = tag.get("href") or tag.get("src") or tag["action"]
+            leads_out = tag.name == "a" or tag.get("rel") == ["canonical"]
+            if not (
+                leads_out and urlsplit(address).scheme or address.startswith("data:")
+            ):
+                yield path, address
+            if address.partition("?")[0].endswith(".css"):
+                sheet = path.parent / address.partition("?")[0]
+                # KaTeX names older formats too, which no browser of ours asks for.
+                for url in re.findall(
+                    r"url\([\"']?([^\"')]+)", sheet.read_text("utf-8")
+                ):
+                    if not re.search(r"^data:|KaTeX.*\.(woff|ttf)$", url):
+                        yield sheet, url
+    front, index = site / "index.html", site / "search-index.js"
+    yield front, re.search('url=(.*?)"', front.read_text("utf-8"))[1]
+    for address in re.findall('"address":"(.*?)"', index.read_text("utf-8")):
+        yield index, address
+
+
+def test_every_link_inside_the_book_leads_somewhere(site, pages):
+    pages = pages | {site / "search.html": soup(site / "search.html")}
+    places = {path: {x["id"] for x in page(id=True)} for path, page in pages.items()}
+    playground = site / "book/playground.html"
+    examples = re.findall(r'"id": "(.*?)"', playground.read_text("utf-8"))
+    places[playground] |= {f"example={id}" for id in examples}
+    for path, address in set(links_in(site, pages)):
+        link = urlsplit(address)
+        target = (path.parent / unquote(link.path)).resolve() if link.path else path
+        is_ours = not link.netloc and target.is_relative_to(site) and target.is_file()
+        assert is_ours, (path.name, address)
+        assert not link.fragment or link.fragment in places[target], (
+            path.name,
+            address,
+        )
 
 
 def test_every_figure_can_be_cited(site, pages, figures):
@@ -102,6 +129,9 @@ def test_every_figure_can_be_cited(site, pages, figures):
             f"The fairgames contributors (2026). Figure {id}: {point} In Who Has the "
             f"Edge? Version {__version__}. {posed}CC BY 4.0."
         )
+        entry = (site / f"figures/{id}.bib").read_text("utf-8")
+        assert f"Figure {id}: {point.split()[0]}" in entry and "{2026}" in entry
+        assert entry.strip() in [box.text.strip() for box in plate("pre")]
         assert citation in unescape((site / f"figures/{id}.svg").read_text("utf-8"))
         assert citation in run(need("pdfinfo"), f"figures/{id}.pdf", cwd=site).stdout
         with Image.open(site / f"figures/{id}.png") as image:
@@ -110,25 +140,27 @@ def test_every_figure_can_be_cited(site, pages, figures):
 
 
 def test_data_has_exact_beside_decimal(site, figures):
-    compared = 0
-    for figure in figures:
-        with (site / f"figures/{figure['id']}.csv").open(encoding="utf-8-sig") as file:
+    without = set()
+    for id in (figure["id"] for figure in figures):
+        with (site / f"figures/{id}.csv").open(encoding="utf-8-sig") as file:
             rows = list(csv.DictReader(file))
-        for row in rows[:: len(rows) // 20 + 1]:
-            for name, exact in row.items():
-                if name.endswith("_exact") and exact:
-                    decimal = float(row[name.removesuffix("_exact")])
-                    assert decimal == pytest.approx(float(sp.S(exact)), 1e-11, 0)
-                    compared += 1
-    assert compared > 300
+        twins = [name for name in rows[0] if name.endswith("_exact")]
+        if not twins:
+            without.add(id)
+        for exact, decimal in {(x[n], x[n[:-6]]) for x in rows for n in twins if x[n]}:
+            read = Fraction if re.fullmatch(r"[-\d/ ]+", exact) else sp.S
+            assert float(decimal) == pytest.approx(float(read(exact)), 1e-11, 0), id
+    assert without == set(INEXACT.split())
 
 
-def redraw(script):
-    """Run a figure's script where the package cannot be imported."""
+def redraw(scripts):
+    """Run figures' scripts where the package cannot be imported."""
     sys.modules.update(
         {x: None for x in sys.modules if x.startswith(("fairg", "sympy"))}
     )
-    runpy.run_path(str(script))
+    for script in scripts:
+        with matplotlib.rc_context():
+            runpy.run_path(str(script))
 
 
 def test_every_figure_is_redrawn_by_its_script_from_the_zip(
@@ -138,9 +170,10 @@ def test_every_figure_is_redrawn_by_its_script_from_the_zip(
     with zipfile.ZipFile(site / "book" / link["href"]) as archive:
         archive.extractall(tmp_path)
     folder = tmp_path / "figures"
-    assert contents(folder).keys() ^ contents(site / "figures").keys() == {"all.zip"}
+    differing = contents(folder).items() ^ contents(site / "figures").items()
+    assert [name for name, _ in differing] == ["all.zip"]
+    forked(redraw, [folder / f"{figure['id']}.py" for figure in figures])
     for id in (figure["id"] for figure in figures):
-        forked(redraw, folder / f"{id}.py")
         drawn, published = folder / f"{id}-redrawn.png", site / f"figures/{id}.png"
         with Image.open(drawn) as one, Image.open(published) as other:
             assert one.tobytes() == other.tobytes(), id
@@ -159,15 +192,15 @@ def test_every_claim_has_an_anchor_a_verdict_and_a_link(site, pages):
 
 def test_downloads_are_the_notebooks_and_no_address_is_invented(site, pages):
     config = yaml.safe_load((ROOT / "_config.yml").read_text())
-    for name in CHAPTERS:
-        source = f"notebooks/{name}.ipynb"
-        address = config["html"]["baseurl"]
-        notebook = linked(read(ROOT / source), f"notebooks/{name}", ROOT, address)
+    address = config["html"]["baseurl"]
+    for path in NOTEBOOKS:
+        page = path.relative_to(ROOT).with_suffix("").as_posix()
+        source, notebook = f"{page}.ipynb", linked(read(path), page, ROOT, address)
         assert read(site / "_sources" / source) == for_jupyter(notebook, address)
         for download in (f"_sources/{source}", WHEEL):
-            assert pages[site / f"notebooks/{name}.html"].find(href=f"../{download}")
-    has_url = "url = " in (site / "figures/horse-make.bib").read_text()
-    assert has_url == bool(config["html"]["baseurl"])
+            assert pages[site / f"{page}.html"].find(href=f"../{download}")
+    entries = [path.read_text("utf-8") for path in site.glob("figures/*.bib")]
+    assert {"url = " in entry for entry in entries} == {bool(address)}
     has_colab = "colab" in str(pages[site / "notebooks/horse.html"])
     assert has_colab == bool(config["repository"]["url"])
 
@@ -187,6 +220,7 @@ def test_the_readme_shows_the_current_figure(site):
 
 def test_the_version_is_the_same_everywhere():
     assert yaml.safe_load((ROOT / "CITATION.cff").read_text())["version"] == __version__
+    assert f'\nversion = "{__version__}"' in (ROOT / "pyproject.toml").read_text()
     text = "".join(
         x.read_text("utf-8") for x in [ROOT / "README.md", *ROOT.glob("book/*.md")]
     )
@@ -230,6 +264,10 @@ def test_the_pdf_is_whole_and_nothing_runs_off_the_page(site, pages, figures):
     need("xelatex"), need("latexmk")
     text = run(need("pdftotext"), PDF, "-", cwd=site).stdout
     assert "??" not in text and "$" not in text
+    letters = re.sub("[^a-z]", "", text)
+    for heading in (x for page in pages.values() for x in page.select("article h2")):
+        words = max(heading.strings, key=len)
+        assert re.sub("[^a-z]", "", words) in letters, words
     for title in ("Proof", "Solution"):
         folds = sum(len(page("summary", string=title)) for page in pages.values())
         assert text.count(f"{title}.") == folds > 0

@@ -74,6 +74,7 @@ def test_solutions_start_collapsed_in_jupyterlab(name):
 
 @pytest.mark.parametrize("name", CHAPTERS)
 def test_a_downloaded_notebooks_links_work(site, name):
+    """test_site.py checks that the site offers just these notebooks."""
     alone = downloaded(name, "")
     nbformat.validate(alone)
     words = "".join(cell.source for cell in alone.cells)

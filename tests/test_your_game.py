@@ -20,6 +20,15 @@ def shown_code():
     )
 
 
+def top_level():
+    """Its statements, with those in loops and the like, but not those in functions."""
+    found = ast.parse(shown_code()).body
+    for node in found:  # which grows as we go
+        if isinstance(node, ast.For | ast.If | ast.With):
+            found += node.body
+    return found
+
+
 def test_it_runs_alone_and_prints_its_answers(tmp_path):
     (tmp_path / "mine.py").write_text(shown_code(), encoding="utf-8")
     done = run(sys.executable, "mine.py", cwd=tmp_path, PYTHONUTF8=1)
@@ -42,7 +51,7 @@ def test_it_runs_alone_and_prints_its_answers(tmp_path):
 
 
 def test_no_answer_is_left_unprinted():
-    bare = [x.value for x in ast.parse(shown_code()).body if isinstance(x, ast.Expr)]
+    bare = [x.value for x in top_level() if isinstance(x, ast.Expr)]
     assert {ast.unparse(x).partition("(")[0] for x in bare} == {"print"}
 
 
@@ -54,5 +63,7 @@ def test_no_name_means_two_things():
             names[node.name] += 1
         for target in getattr(node, "targets", []):
             names.update(x.id for x in ast.walk(target) if isinstance(x, ast.Name))
+    loops = [node.target for node in top_level() if isinstance(node, ast.For)]
+    names.update({x.id for y in loops for x in ast.walk(y) if isinstance(x, ast.Name)})
     assert max(names.values()) == 1, names.most_common(3)
     assert names.keys().isdisjoint({"serve", "goal", "sides", "seed"})

@@ -40,14 +40,14 @@ def serve(folder: Path, port: int | None) -> None:
             f'{folder} holds no built site. Run "fairgames build --live" first, '
             "or give the site's folder."
         )
-    with _listen(folder, port) as server, suppress(KeyboardInterrupt):
+    with listen(folder, port) as server, suppress(KeyboardInterrupt):
         address = f"http://127.0.0.1:{server.server_port}/"
         print(f"The book is at {address} until you press Ctrl-C.", flush=True)
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         server.serve_forever()
 
 
-def _listen(folder: Path, port: int | None) -> ThreadingHTTPServer:
+def listen(folder: Path, port: int | None) -> ThreadingHTTPServer:
     handler = partial(_Handler, directory=str(folder))
     for attempt in [USUAL_PORT, 0] if port is None else [port]:
         with suppress(OSError, OverflowError):
