@@ -21,11 +21,13 @@ def pytest_collection_modifyitems(items):
     Long groups go before single tests, so that the workers end together.
     """
 
-    def needs_site(item):
-        return "site" in item.fixturenames
+    def group(item):
+        mark = item.get_closest_marker("xdist_group")
+        return mark.args[0] if mark else item
 
-    items.sort(key=lambda x: (needs_site(x), not x.get_closest_marker("xdist_group")))
-    if builder := next(filter(needs_site, items), None):
+    waiting = {group(item) for item in items if "site" in item.fixturenames}
+    items.sort(key=lambda item: (group(item) in waiting, group(item) is item))
+    if builder := next((x for x in items if "site" in x.fixturenames), None):
         items.remove(builder)
         items.insert(0, builder)
 
