@@ -164,6 +164,8 @@ def test_search_matches_numbers_whole_and_takes_any_text_as_text(browser, site):
             ("10802/1968", False),
             ("10802 / 19683", True),
             ("<img src=x> [(*\\", False),
+            ("golden", True),
+            ("x[y(z", False),
         ]:
             page.get_by_role("searchbox").fill(query)
             page.keyboard.press("Enter")

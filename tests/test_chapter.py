@@ -14,6 +14,7 @@ from PIL import Image
 from support import run
 
 from fairgames import End, Game
+from fairgames.chance.bounded import Bounded
 from fairgames.chance.simulation import Estimate
 from fairgames.chapter import (
     ALICE,
@@ -141,7 +142,8 @@ def test_a_chapter_needs_no_matplotlib_ipython_or_sphinx(tmp_path):
         "assert 'IPython' not in sys.modules"
     )
     done = run(sys.executable, "bare.py", cwd=tmp_path)
-    assert done.stdout == "Rerun with size = 1.\n\nFigure line. Up.\n\n", done.stderr
+    assert done.returncode == 0, done.stderr
+    assert done.stdout == "Rerun with size = 1.\n\nFigure line. Up.\n\n"
 
 
 def test_a_spreadsheet_takes_no_exact_cell_for_a_date_or_rounds_it():
@@ -169,13 +171,15 @@ def test_the_digits_of_a_comparison_bear_out_its_sentence(capsys):
     assert "6.0 standard errors" in text and "just misses" not in text
 
 
-@pytest.mark.parametrize(("who", "elevenths"), [(True, 6), (False, 5)])
-def test_printed_bounds_hold_the_exact_answer(capsys, who, elevenths):
+def test_printed_bounds_hold_the_exact_answer(capsys):
+    # Rounded to the nearest digit, both would move inwards.
+    compare({"floats": Bounded(0.123456789, 0.234567811)})
+    assert "0.1234567 to 0.2345679" in capsys.readouterr().out
+
     def rules(state):
         return [("1/6", End(state)), ("5/6", not state)]
 
-    bounded = Game(rules, True, exact=False).chances()[who]
-    truth = Fraction(elevenths, 11)
+    bounded, truth = Game(rules, True, exact=False).chances()[True], Fraction(6, 11)
     compare({"floats": bounded, "by hand": truth})
     low, high = re.search(r"floats +(\S+) to (\S+)", capsys.readouterr().out).groups()
     assert Fraction(low) <= truth <= Fraction(high) < Fraction(low) + 1e-9

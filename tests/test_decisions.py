@@ -4,7 +4,7 @@ from unittest.mock import patch
 
 import pytest
 import sympy as sp
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from fairgames import NEVER, Choice, End, Game, zero_sum
@@ -34,6 +34,14 @@ def worst_guess(self, group):
 @pytest.mark.parametrize("guess", [BestPlay._guess, worst_guess])
 @settings(max_examples=250)
 @given(arena=arenas())
+@example(  # A's quickest win needs help from B, who would rather hand back for ever
+    arena=[
+        Choice("A", {0: [(1, 1)], 1: [(1, 2)]}),
+        Choice("B", {0: [(1, 0)], 1: [(1, End("A"))]}),
+        Choice("A", {0: [(1, 3)]}),
+        Choice("A", {0: [(1, End("A"))]}),
+    ]
+)
 def test_best_play_withstands_every_reply_from_every_state(guess, arena):
     with patch.object(BestPlay, "_guess", guess):
         plan = Game(arena.__getitem__, 0).best_play()

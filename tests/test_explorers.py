@@ -144,8 +144,9 @@ def test_sliders_show_the_packages_values_by_key_and_by_touch(chapter, name):
                 seen.add(tuple(settings(page)))
             assert len(seen) == 4
             for way, place in [("up", "2"), ("down", "1"), ("down", "0")]:
+                before = settings(page)
                 row.get_by_role("button", name=f"One step {way}").tap()
-                assert slider.input_value() == place
+                assert slider.input_value() == place and settings(page) != before
                 check_bars(page, name)
             slider.tap()
             assert slider.input_value() != "0"

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import re
 from urllib.parse import urlencode
 
@@ -192,7 +193,7 @@ def test_a_class_contest_never_leaves_the_browser(warm, served, site):
         finishes(page)
         expect(standings.locator("td:nth-child(2)")).to_have_text(["Otters"])
         for request in (x for x in sent if not x.url.startswith("blob:")):
-            is_ours = (site / request.url.removeprefix(f"{served}/")).is_file()
+            is_ours = os.path.isfile(site / request.url.removeprefix(f"{served}/"))
             assert request.method == "GET" and is_ours, request.url
             assert not re.search("Zo|Otters|top", str(request.headers.values()))
 

@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 import pytest
 import sympy as sp
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support import run
 
@@ -46,6 +46,8 @@ def test_a_chance_means_what_was_typed(typed, meant):
 
 
 @given(st.fractions(0, 1, max_denominator=100_000))
+@example(Fraction(99_989, 99_991))
+@example(Fraction(54_321, 99_991))
 def test_floats_and_their_complements_come_back_exactly(x):
     assert as_chance(float(x), "p") == x
     assert as_chance(1 - float(x), "p") == 1 - x

@@ -38,7 +38,7 @@ def test_a_handout_holds_no_solution_and_its_key_has_the_teachers_numbers(tmp_pa
     out = tmp_path / "out"
     succeeds("rerun", "tiny", "-p", "size", 21, "--handout", "--to", out, cwd=book)
     key = soup(out / "tiny-answers.html").main
-    for words in ("size = 21", "Double the size", "to add", "secret sum is 42"):
+    for words in ("With size = 21.", "Double the size", "to add", "secret sum is 42"):
         assert words in key.text
     assert key.select_one("details[open] #fig-secret") and "Under way" not in key.text
     assert key.find("a", string="the rule")["href"] == "tiny.html#rule"
