@@ -220,6 +220,13 @@ def test_faulty_rules_name_the_state_and_the_fix(rules, message):
 def test_other_refusals():
     with pytest.raises(ValueError, match="state 2 brings in a third player, 'C'"):
         Game(lambda k: Choice("ABC"[k], {"go": [(1, k + 1)]}), 0)
+    with pytest.raises(ValueError, match=r"from state 2 leads to \[2\]"):
+        later = {
+            0: [(0.5, 1), (0, [0]), (0.5, 2)],
+            1: [(1, 0)],
+            2: [(0.5, 0), (0.5, [2])],
+        }
+        Game(later.get, 0)
     with pytest.raises(ValueError, match=r"The start is \[0\].*Use a tuple"):
         Game(End, [0])
     with pytest.raises(ValueError, match="simulation needs numbers"):

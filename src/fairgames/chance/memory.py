@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 FULLEST = 0.8  # of the memory that the process may have
+MANY = 100_000  # new objects
 
 
 def check() -> None:
@@ -39,5 +40,9 @@ def heavy_work(advice: str) -> Iterator[None]:
             f"The game is too large for the memory here. {advice}"
         ) from None
     finally:
+        if gc.get_count()[0] > MANY and not gc.get_freeze_count():
+            # This makes the states old at once, so they are not scanned as they age.
+            gc.freeze()
+            gc.unfreeze()
         if collecting:
             gc.enable()

@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Mapping
 from functools import partial
-from itertools import count, islice, pairwise
+from itertools import count, islice
 from operator import itemgetter
 from struct import pack
 from typing import Any
@@ -18,7 +18,7 @@ from .messages import at, hashable
 from .model import Model
 from .progress import progress
 from .rules import NEVER, Choice, End, Rules
-from .sparse import offsets, spans
+from .sparse import offsets, owners, spans
 
 BATCH, BATCH_MOVES = 256, 6400  # states, or moves, read between checks of the limits
 MAPPINGS = dict, Mapping  # the first is far quicker to test for
@@ -69,12 +69,10 @@ class _Reader:
         rules, latest = self.rules, self.latest
         widths, choosers = self.widths, self.choosers
         names, lists = self.names, self.lists
-        batch = self.states[len(widths) : len(widths) + BATCH]
         afters: list[Any] = []  # by move: the next state, not yet numbered
-        ends: list[int] = []  # by state: where its part of `afters` ends
         player, seat = object(), -1  # of the latest Choice
         options: Iterable[Any]
-        for state in batch:
+        for state in self.states[len(widths) : len(widths) + BATCH]:
             try:
                 step = state if type(state) is End else rules(state)
             except MemoryError:
@@ -121,22 +119,23 @@ class _Reader:
                 if possible is not None:
                     _keep_last(afters, len(chances), possible)
                 lists.append(number)
-            ends.append(end := len(afters))
-            if end > BATCH_MOVES:
+            if len(afters) > BATCH_MOVES:
                 break
-        self.add_targets(afters, batch, ends)
+        self.add_targets(afters)
 
-    def add_targets(self, afters: list, batch: list, ends: list[int]) -> None:
-        """Number the states that `batch` leads to, and queue those that are new."""
-        numbers, start = self.numbers, self.states[0]
+    def add_targets(self, afters: list) -> None:
+        """Number the states that a batch leads to, and queue those that are new."""
+        numbers = self.numbers
         try:
-            # The quickest way to look up many keys. It needs two to give a tuple.
-            found = itemgetter(start, start, *afters)(numbers)[2:]
+            if len(afters) > 1:  # which is when the quickest way gives a tuple
+                found = itemgetter(*afters)(numbers)
+            else:
+                found = [numbers[after] for after in afters]
         except TypeError:
-            for source, (first, last) in zip(batch, pairwise([0, *ends])):
-                lead = f"A move from {at(source)} leads to"
-                for after in afters[first:last]:
-                    hashable(after, lead)
+            moves = offsets([len(self.odds[number][0]) for number in self.lists])
+            sources = owners(moves[offsets(self.widths)])[-len(afters) :]
+            for source, after in zip(sources, afters):
+                hashable(after, f"A move from {at(self.states[source])} leads to")
             raise
         self.targets += pack(f"{len(found)}i", *found)
         new = list(islice(reversed(numbers), len(numbers) - len(self.states)))

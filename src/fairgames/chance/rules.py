@@ -21,7 +21,7 @@ class End:
     outcome: Hashable
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)  # a frozen one takes twice as long to make
 class Choice:
     """`player` picks one of `moves`, a dict `{move: [(chance, next state), ...]}`.
 
@@ -35,10 +35,6 @@ class Choice:
 
     player: Hashable
     moves: Mapping[Any, Moves]
-
-    def __init__(self, player: Hashable, moves: Mapping[Any, Moves]) -> None:
-        fields = self.__dict__  # quicker than a frozen dataclass's own way
-        fields["player"], fields["moves"] = player, moves
 
 
 class _Never(Enum):

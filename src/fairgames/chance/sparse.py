@@ -69,7 +69,8 @@ class Sparse:
         """The same matrix in SciPy, if that is possible and worth while."""
         if len(self.entries) <= FEW or not (scipy := scipy_sparse()):
             return None
-        parts = self.entries, self.columns, self.starts
+        # SciPy would copy the columns to match a wider type of starts.
+        parts = self.entries, self.columns, self.starts.astype(self.columns.dtype)
         return scipy.csr_array(parts, (self.height, self.width))
 
     def __matmul__(self, x: np.ndarray) -> np.ndarray:
