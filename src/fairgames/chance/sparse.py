@@ -125,14 +125,14 @@ def solver(
         scipy = len(steps.entries) > FEW and scipy_sparse()
         if scipy and (ordered or steps.waist() <= min(waist, 2 * 10**8 // size)):
             factors = scipy.linalg.splu(
-                scipy.csc_array(_from_identity(steps), (size, size)),  # transposed
+                scipy.csr_array(_from_identity(steps), (size, size)).tocsc(),
                 permc_spec="NATURAL" if ordered else "MMD_AT_PLUS_A",
                 diag_pivot_thresh=0,
                 relax=1,
                 panel_size=1 if ordered else 4,
                 options={"SymmetricMode": True, "Equil": False},
             )
-            return lambda b, guess, error: factors.solve(b, "T")
+            return lambda b, guess, error: factors.solve(b)
     return lambda b, guess, error: _iterate(steps, b, guess + 0 * b, error, tick)
 
 
