@@ -53,12 +53,12 @@ GROWTH = [
 ]
 
 
-def measure(*arguments, patience=PATIENCE):
+def measure(*arguments, patience=PATIENCE, repeats=REPEATS):
     """The fastest of a few runs, each in a new process; None if out of time."""
     tqdm.write(" ".join(map(str, arguments)), file=sys.stderr)
     command = [sys.executable, Path(__file__).with_name("solvers.py")]
     runs = []
-    while len(runs) < REPEATS and sum(run["seconds"] for run in runs) < ENOUGH:
+    while len(runs) < repeats and sum(run["seconds"] for run in runs) < ENOUGH:
         try:
             done = subprocess.run(
                 [*command, *map(str, arguments)],
@@ -72,6 +72,12 @@ def measure(*arguments, patience=PATIENCE):
             sys.exit(f"{arguments} failed:\n{done.stderr[-2000:]}")
         runs.append(json.loads(done.stderr.splitlines()[-1]))
     return min(runs, key=lambda run: run["seconds"], default=None)
+
+
+def in_turns(*entrants):
+    """Each one's fastest of as many runs, taken in turn: the machine's speed drifts."""
+    rounds = [[measure(*x, repeats=1) for x in entrants] for _ in range(REPEATS)]
+    return [min(runs, key=lambda run: run["seconds"]) for runs in zip(*rounds)]
 
 
 def best_of_storm(problem, size, methods, solver="storm"):
@@ -124,6 +130,10 @@ def large(title, mode, problem, size, beside):
         other = f"not run; **{growth:.0f}×** our {cell(small)} at a tenth of the states"
     elif beside:
         peer = best_of_storm(problem, size, beside, f"storm{mode}")
+        if isinstance(peer, dict):
+            storm = f"storm{mode}", problem, size, peer["method"]
+            ours, again = in_turns((f"fairgames{mode}", problem, size), storm)
+            peer |= again
         check_agreement(title, ours, [peer])
         other = cell(peer, ours)
     else:
