@@ -13,6 +13,8 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 from support import CHAPTERS, ROOT
 
+from fairgames.chance import progress
+from fairgames.press import in_page_jobs
 from fairgames.press.examples import statements_of
 from fairgames.press.figure_files import file_of
 from fairgames.press.media import Html
@@ -219,3 +221,14 @@ def test_if_loading_fails_the_page_stays_readable(browser, served):
         finishes(page, "still shows the published numbers")
         expect(page.locator(".outputs.waiting")).to_have_count(0)
         expect(page.locator(".not-live a")).to_be_visible()
+
+
+def test_a_slow_cell_leaves_no_line_of_progress_in_the_page(monkeypatch):
+    monkeypatch.setattr(progress, "PATIENCE", 0)
+    source = "import fairgames\nprint(fairgames.horse.game(0.5, 1).chances())"
+    cell = {"number": 0, "source": source, "tags": [], "shows": True}
+    sent = []
+    in_page_jobs.run(
+        json.dumps({"cells": [cell], "values": {}, "figures": {}}), sent.append
+    )
+    assert "Alice" in sent[0] and "Solving" not in sent[0] and progress.PATIENCE == 0

@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 from . import memory
 
-PATIENCE = 3  # seconds before anything shows
+PATIENCE: float = 3  # seconds before anything shows
 LOG_INTERVAL = 30  # seconds between lines, where a bar cannot be redrawn
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import re
 import traceback
@@ -11,6 +12,7 @@ from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
+from ..chance import progress
 from ..chapter.figures import FIGURE_TYPE
 from ..chapter.output import Bundle
 from . import parameters
@@ -63,6 +65,8 @@ def _run_chapter(
         else:
             outputs.append({"data": bundle, "metadata": metadata})
 
+    # A cell's output shows only once it has ended, when its progress is of no use.
+    patience, progress.PATIENCE = progress.PATIENCE, math.inf
     try:
         for cell in cells:
             source, tags = cell["source"], cell["tags"]
@@ -85,6 +89,7 @@ def _run_chapter(
             while held and "parameters" not in tags:
                 send(held.pop(0))
     finally:
+        progress.PATIENCE = patience
         if file:
             with suppress(OSError):
                 os.remove(values[file])
