@@ -148,8 +148,8 @@ def test_data_has_exact_beside_decimal(site, figures):
         if not twins:
             without.add(id)
         for exact, decimal in {(x[n], x[n[:-6]]) for x in rows for n in twins if x[n]}:
-            read = Fraction if re.fullmatch(r"[-\d/ ]+", exact) else sp.S
-            assert float(decimal) == pytest.approx(float(read(exact)), 1e-11, 0), id
+            parse = Fraction if re.fullmatch(r"[-\d/ ]+", exact) else sp.S
+            assert float(decimal) == pytest.approx(float(parse(exact)), 1e-11, 0), id
     assert without == set(INEXACT.split())
 
 
