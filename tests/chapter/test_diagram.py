@@ -7,7 +7,7 @@ import pytest
 import sympy
 
 from fairgames import Choice, End, Game, horse
-from fairgames.chapter import diagram, draw, figure, layout
+from fairgames.chapter import draw, figure, layout
 from fairgames.chapter.figures import FIGURE_TYPE
 from fairgames.chapter.output import receiving
 
@@ -103,7 +103,7 @@ def test_a_diagram_is_cited_like_any_figure_with_its_moves_as_data():
 
 
 def test_without_graphviz_play_still_runs_down_the_picture(monkeypatch):
-    monkeypatch.setattr(diagram, "find_spec", lambda name: None)
+    monkeypatch.setattr(layout, "run_dot", None)
     texts = {x.get_text(): x.get_position() for x in written(draw(Game(risk, (2, 1))))}
     start, next_row = texts["(2, 1)"], [texts["(1, 1)"], texts["Attacker"]]
     assert start[1] > next_row[0][1] == next_row[1][1] > texts["Defender"][1]

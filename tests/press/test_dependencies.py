@@ -16,7 +16,7 @@ from support import ROOT, need, run
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 
-IN_THE_BROWSER = "fontTools", "runtime", "viz"  # which live/pins.toml names
+IN_THE_BROWSER = "fontTools", "runtime"  # which live/pins.toml names
 
 
 def by_name(lines):

@@ -7,7 +7,6 @@ import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from functools import cache, partial
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +14,7 @@ import sympy
 
 from fairgames.chance import End, Game
 
-from . import output
+from . import layout, output
 from .layout import Pair, at_places, by_graphviz, in_rows
 from .style import GREY, INK, WIDTH, new_picture
 
@@ -52,7 +51,7 @@ def draw(
             "Draw a version with a smaller goal."
         )
     name = {x: str(x.outcome if isinstance(x, End) else names(x)) for x in states}
-    if not places and not find_spec("pygraphviz"):  # Windows on Arm has no wheel of it
+    if not places and not layout.run_dot:
         places = in_rows([(state, after) for state, _, _, after in arrows])
 
     visitors = Counter(after for _, after in pairs)

@@ -5,48 +5,58 @@ size is a complex number of inches, which makes curves short to write. A layout 
 the centre of every box and label, and the points along every arrow.
 """
 
+import json
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
 Pair = tuple[int, int]
 _T = np.linspace(0, 1, 100)
+_GRAPH = """strict digraph {nodesep=0.16 ranksep=0.26 mclimit=8
+node[shape=box fixedsize=true label=""] edge[dir=none] """
+
+
+def _pygraphviz(graph: str) -> bytes:
+    from pygraphviz import AGraph
+
+    return AGraph(string=graph).draw(format="json0", prog="dot")
+
+
+# From DOT to JSON. A web page sets its own, and Windows on Arm has no wheel for one.
+run_dot: Any = find_spec("pygraphviz") and _pygraphviz
 
 
 def by_graphviz(sizes: dict[Any, complex], arrows: list[Pair]) -> tuple[dict, list]:
     """Graphviz is given sizes and no text, so the machine's fonts change nothing."""
-    from pygraphviz import AGraph
+    keys = list(sizes)
+    boxes = (f'"{key}"[width={x.real} height={x.imag}]' for key, x in sizes.items())
+    start = _GRAPH + " ".join(boxes)
 
-    graph = AGraph(directed=True, nodesep=0.16, ranksep=0.26, mclimit=8)
-    graph.node_attr.update(shape="box", fixedsize="true", label="")
-    graph.edge_attr.update(dir="none")
+    def laid_out(edges: list[str]) -> dict[Any, np.ndarray]:
+        """The centre of each key, and the spline from one key to another."""
+        found = json.loads(run_dot(f"{start} {' '.join(edges)}}}"))
+        parts = dict(zip(keys, found["objects"]))
+        parts |= {(keys[x["tail"]], "to", keys[x["head"]]): x for x in found["edges"]}
+        return {key: _points(part["pos"]) for key, part in parts.items()}
 
-    def found(*keys: Any) -> Any:
-        part = (graph.get_edge if keys[1:] else graph.get_node)(*map(str, keys))
-        points = [x.split(",") for x in part.attr["pos"].split()]
-        return np.array(points, dtype=float) @ (1 / 72, 1j / 72)
-
-    for key, size in sizes.items():
-        graph.add_node(str(key), width=size.real, height=size.imag)
-    graph.add_edges_from(arrows)
-    graph.layout("dot")  # only to learn which arrows lead back up
-    graph.remove_edges_from(arrows)
-    ends = {pair: sorted(pair, key=lambda i: -found(i)[0].imag) for pair in arrows}
-    for pair, (top, bottom) in ends.items():
-        # A label is a small box on its arrow, so that nothing else can cross it.
-        graph.add_edge(top, str(pair), headclip="false")
-        graph.add_edge(str(pair), bottom, tailclip="false")
-    graph.layout("dot")
+    found = laid_out([f"{a}->{b}" for a, b in arrows])  # to learn which lead back up
+    ends = {pair: sorted(pair, key=lambda i: -found[i][0].imag) for pair in arrows}
+    # A label is a small box on its arrow, so that nothing else can cross it.
+    through = '{}->"{pair}"[headclip=false] "{pair}"->{}[tailclip=false]'
+    found = laid_out([through.format(*ends[pair], pair=pair) for pair in arrows])
 
     bezier = np.array([(1, 3, 3, 1)[k] * _T**k * (1 - _T) ** (3 - k) for k in range(4)])
     curves = []
     for pair, (top, bottom) in ends.items():
-        path = np.hstack([found(top, pair), found(pair, bottom)[1:]])
-        curve = np.hstack(
-            [path[i : i + 4] @ bezier for i in range(0, len(path) - 1, 3)]
-        )
-        curves.append(curve if top == pair[0] else curve[::-1])
-    return {key: found(key)[0] for key in sizes}, curves
+        path = np.hstack([found[top, "to", pair], found[pair, "to", bottom][1:]])
+        parts = [path[i : i + 4] @ bezier for i in range(0, len(path) - 1, 3)]
+        curves.append(np.hstack(parts)[:: 1 if top == pair[0] else -1])
+    return {key: found[key][0] for key in sizes}, curves
+
+
+def _points(text: str) -> np.ndarray:
+    return np.array([x.split(",") for x in text.split()], float) @ (1 / 72, 1j / 72)
 
 
 def in_rows(moves: list[tuple]) -> dict[Any, tuple[float, float]]:

@@ -59,8 +59,7 @@ async function start(runtime) {
 
 async function startGraphviz({ pyodide, runtime }) {
   const viz = await (await import(`${runtime}viz.js`)).instance();
-  pyodide.registerJsModule("viz", { layOut: (graph) => viz.renderString(graph, { format: "json0" }) });
-  pyodide.runPython("from fairgames.press.live import graphviz; sys.modules['pygraphviz'] = graphviz");
+  pyodide.pyimport("fairgames.chapter.layout").run_dot = (graph) => viz.renderString(graph, { format: "json0" });
 }
 
 self.onmessage = async ({ data: { runtime, job, files } }) => {
