@@ -59,6 +59,29 @@ def test_rules_that_roll_are_refused_even_once_and_for_a_rare_event(roll, steps)
         Game(rules, 0)
 
 
+def long_game(generator):
+    """It rolls in one state, which the sample misses."""
+
+    def closure(k):
+        return [(1, k + 1)] if k < 2000 else End(generator.random() < 0.5)
+
+    def default(k, own=generator):
+        return [(1, k + 1)] if k < 2000 else End(own.random() < 0.5)
+
+    class Table:
+        def method(self, k):
+            return [(1, k + 1)] if k < 2000 else End(self.own.random() < 0.5)
+
+    (table := Table()).own = generator
+    return closure, default, table.method
+
+
+@pytest.mark.parametrize("rules", long_game(random.Random(1)))
+def test_a_generator_that_the_rules_hold_is_watched_in_a_large_game(rules):
+    with pytest.raises(ValueError, match="rolled.* state 2000"):
+        Game(rules, 0)
+
+
 class Match:
     def __init__(self, roll):
         self.roll = roll

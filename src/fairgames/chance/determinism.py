@@ -6,6 +6,7 @@ are put again: all of a small game's, many times, and a sample of a large one's.
 roll would seldom show in that way, so the generators that are in sight are watched too.
 """
 
+import gc
 import inspect
 import pickle
 import random
@@ -102,8 +103,12 @@ def _generators_in_sight(function: Callable) -> list:
     kinds = {random.Random}
     if numpy := sys.modules.get("numpy.random"):
         kinds |= {numpy.Generator, numpy.RandomState}
-    names = getattr(inspect.unwrap(function), "__globals__", {})
-    return [x for x in names.values() if type(x) in kinds]
+    function = inspect.unwrap(function)
+    held = gc.get_referents(*getattr(function, "__closure__", None) or ())
+    held += getattr(function, "__defaults__", None) or ()
+    held += getattr(function, "__globals__", {}).values()
+    held += getattr(getattr(function, "__self__", None), "__dict__", {}).values()
+    return [x for x in held if type(x) in kinds]
 
 
 def _is_lazy(answer: Any) -> bool:
