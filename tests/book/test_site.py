@@ -26,8 +26,6 @@ from support import (
     need,
     run,
     soup,
-    succeeds,
-    tiny_book,
 )
 
 from fairgames import __version__, results
@@ -261,25 +259,6 @@ def test_no_page_loads_the_stock_themes_scripts(pages):
         for x in page.select("script[src], link")
     }
     assert not [x for x in files if re.search("thebe|button|mystnb|design|theme", x)]
-
-
-def test_the_stock_themes_options_do_no_harm(tmp_path):
-    """The first releases' _config.yml had those under `config`."""
-    book = tiny_book(tmp_path / "book")
-    config = yaml.safe_load((book / "_config.yml").read_text())
-    config["repository"]["url"] = "https://github.com/a/edge"
-    config["html"] |= {"announcement": "Term starts", "use_repository_button": True}
-    config["sphinx"]["recursive_update"] = True
-    config["sphinx"]["config"] |= {
-        "html_context": {"default_mode": "auto"},
-        "html_theme_options": {"navbar_persistent": [], "use_fullscreen_button": False},
-    }
-    (book / "_config.yml").write_text(yaml.safe_dump(config))
-    succeeds("build", cwd=book)
-    page = soup(book / "_build/html/notebooks/tiny.html")
-    assert page.select_one(".announcement").text == "Term starts"
-    hosts = [urlsplit(a["href"]).netloc for a in page.select("#downloads a")]
-    assert hosts == ["", "", "github.com", "mybinder.org", "colab.research.google.com"]
 
 
 def test_no_address_is_invented(site, pages):

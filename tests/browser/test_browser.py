@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from contextlib import contextmanager
+from itertools import product
 from xml.etree import ElementTree
 
 import pytest
@@ -339,17 +340,18 @@ def test_the_pdf_button_prints(browser, site):
         assert "Exercise 2" in page.wait_for_function("window.printed").json_value()
 
 
-@pytest.mark.parametrize("clipboard", [True, False])
-def test_copying_says_so_and_keeps_the_focus(browser, chapter, clipboard):
+def test_copying_says_so_and_keeps_the_focus(browser, chapter):
     allowed = ["clipboard-read", "clipboard-write"]
     with reading(browser, *chapter, permissions=allowed, **PHONE) as page:
         page.evaluate("window.kept = navigator.clipboard")
-        if not clipboard:  # as on a school's server without https
-            page.evaluate("delete Navigator.prototype.clipboard")
         page.get_by_text("Cite this figure").first.tap()
-        for kind in ("pre.citation", "pre:not(.citation)"):
+        kinds = "pre.citation", "pre:not(.citation)"
+        for has_clipboard, kind in product([True, False], kinds):
+            if not has_clipboard:  # as on a school's server without https
+                page.evaluate("delete Navigator.prototype.clipboard")
             box = page.locator(f".copyable:has({kind}):visible").first
             button = box.get_by_role("button")
+            button.evaluate("x => { x.textContent = 'Copy' }")
             assert style(button, "opacity") == "1"
             button.tap()
             expect(button).to_have_text("Copied")
@@ -417,16 +419,13 @@ def test_a_figure_opens_beside_a_page_that_is_a_file(browser, site):
         assert "notebooks/lead.html" in page.url
 
 
-def test_a_figure_is_saved_from_a_served_page(browser, served):
-    with reading(browser, served, "notebooks/lead.html") as page:
+def test_a_served_figure_is_saved_and_its_code_link_opens_the_fold(browser, served):
+    with reading(browser, served, "notebooks/dice.html") as page:
+        plate = page.locator("#fig-dice-best-pick")
         with page.expect_download() as saved:
-            page.locator("#fig-lead-chance").get_by_role("link", name="PNG").click()
-        assert saved.value.suggested_filename == "lead-chance.png"
-
-
-def test_the_code_link_opens_the_fold(browser, site):
-    with reading(browser, site.as_uri(), "notebooks/dice.html") as page:
-        page.locator("#fig-dice-best-pick").get_by_role("link", name="Code").click()
+            plate.get_by_role("link", name="PNG").click()
+        assert saved.value.suggested_filename == "dice-best-pick.png"
+        plate.get_by_role("link", name="Code").click()
         expect(page.locator("details[open]")).to_contain_text('"dice-best-pick"')
 
 

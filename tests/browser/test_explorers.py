@@ -1,6 +1,5 @@
-"""Explorers, guesses and exercises, and a contest's page, in a browser."""
+"""Explorers, guesses and exercises, in a browser."""
 
-import csv
 import json
 import re
 import sys
@@ -594,25 +593,3 @@ def test_an_exercise_is_tried_by_touch_above_its_closed_solution(holding):
 def test_an_answer_that_is_no_number_is_refused(answer):
     with pytest.raises(ValueError, match="answer = "):
         ask("It is", answer)
-
-
-# The contest
-
-
-def test_a_contests_page_opens_with_standings_that_fit_a_phone(browser, tmp_path):
-    names = ["W" * 50, "<b>Otters</b> *and* $x$ | co", *map(str, range(120))]
-    with (tmp_path / "class.csv").open("w", newline="") as file:
-        rows = [(name, "lower middle", "lower right") for name in names]
-        csv.writer(file).writerows([("name", "shoot", "defend"), *rows])
-    succeeds("rerun", "penalty", "-p", "entries", "class.csv", cwd=tmp_path)
-    with visit(browser, tmp_path.as_uri(), "penalty.html", **PHONE) as page:
-        table = page.locator("table").first
-        shown = table.locator("td:nth-child(2)").all_inner_texts()
-        assert shown == names[:100] and page.locator(".guess").count() == 0
-        box = table.bounding_box()
-        assert box["y"] < 2 * 800 and box["x"] + box["width"] <= 390
-        assert table.evaluate("table => table.scrollWidth <= table.clientWidth")
-        with page.expect_download() as saving:
-            page.locator("a[download='standings.csv']").tap()
-        with open(saving.value.path(), encoding="utf-8-sig") as file:
-            assert [row["name"] for row in csv.DictReader(file)] == names

@@ -2,9 +2,11 @@
 
 import os
 import sys
+from urllib.parse import urlsplit
 
 import pytest
-from support import edit, fairgames, forked, succeeds, tiny_book
+import yaml
+from support import edit, fairgames, forked, soup, tiny_book
 
 from fairgames.press.build import build
 from fairgames.press.run.refusal import Refusal
@@ -14,19 +16,6 @@ from fairgames.press.serve import listen
 @pytest.fixture
 def book(tmp_path):
     return tiny_book(tmp_path / "book")
-
-
-def test_a_site_keeps_the_dotfiles_that_a_host_reads(book):
-    (book / "host/.well-known").mkdir(parents=True)
-    (book / "host/.well-known/security.txt").write_text("Contact")
-    (book / "host/.htaccess").write_text("Options")
-    edit(
-        book / "_config.yml", "  config:\n", "  config:\n    html_extra_path: [host]\n"
-    )
-    edit(book / "_config.yml", '[".*", ', "[")
-    succeeds("build", cwd=book)
-    hidden = {path.name for path in (book / "_build/html").glob(".*")}
-    assert hidden == {".nojekyll", ".htaccess", ".well-known", ".fairgames.json"}
 
 
 def build_on_another_drive(book):
@@ -52,9 +41,30 @@ def build_on_another_drive(book):
     build(book / "site", pdf=False)
 
 
-def test_the_temporary_folder_may_be_on_another_drive(book):
+def test_another_drive_a_hosts_dotfiles_and_the_stock_themes_options(book):
+    (book / "host/.well-known").mkdir(parents=True)
+    (book / "host/.well-known/security.txt").write_text("Contact")
+    (book / "host/.htaccess").write_text("Options")
+    config = yaml.safe_load((book / "_config.yml").read_text())
+    config["exclude_patterns"].remove(".*")
+    config["sphinx"]["config"]["html_extra_path"] = ["host"]
+    # The first releases' _config.yml had the stock theme's options under `config`.
+    config["repository"]["url"] = "https://github.com/a/edge"
+    config["html"] |= {"announcement": "Term starts", "use_repository_button": True}
+    config["sphinx"]["recursive_update"] = True
+    config["sphinx"]["config"] |= {
+        "html_context": {"default_mode": "auto"},
+        "html_theme_options": {"navbar_persistent": [], "use_fullscreen_button": False},
+    }
+    (book / "_config.yml").write_text(yaml.safe_dump(config))
     forked(build_on_another_drive, book)
-    assert (book / "site/notebooks/tiny.html").is_file()
+
+    hidden = {path.name for path in (book / "site").glob(".*")}
+    assert hidden == {".nojekyll", ".htaccess", ".well-known", ".fairgames.json"}
+    page = soup(book / "site/notebooks/tiny.html")
+    assert page.select_one(".announcement").text == "Term starts"
+    hosts = [urlsplit(a["href"]).netloc for a in page.select("#downloads a")]
+    assert hosts == ["", "", "github.com", "mybinder.org", "colab.research.google.com"]
 
 
 @pytest.mark.parametrize(

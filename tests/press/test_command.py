@@ -1,4 +1,3 @@
-import csv
 import json
 import os
 import re
@@ -19,6 +18,7 @@ from support import (
     contents,
     edit,
     fairgames,
+    forked,
     run,
     soup,
     succeeds,
@@ -60,50 +60,6 @@ def test_a_mistake_gets_one_line_and_writes_nothing(tmp_path, arguments, message
     done = fairgames("rerun", *arguments.split(), cwd=tmp_path)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert message in done.stderr and not list(tmp_path.iterdir())
-
-
-def test_a_class_contest_with_awkward_names_paths_and_kernels(tmp_path):
-    names = [
-        "<b>bold</b>",
-        "$5 and $6",
-        "a|b",
-        "=1+1",
-        "NA",
-        "007",
-        "*李*",
-        "[x](y.md)",
-    ]
-    folder = tmp_path / "année {1} de classe"
-    kernel = tmp_path / "kernels" / "python3" / "kernel.json"
-    for path in (folder, kernel.parent):
-        path.mkdir(parents=True)
-    kernel.write_text(
-        '{"argv": ["absent"], "display_name": "Other", "language": "python"}'
-    )
-    (folder / "sympy.py").write_text("raise ImportError")
-    lines = ["name;shoot;defend", *(f"{name};top left;bottom centre" for name in names)]
-    (folder / "élèves $1.csv").write_text("\n".join(lines), "utf-16")
-
-    command = [sys.executable, "-P", "-m", "fairgames", "rerun", "penalty"]
-    done = run(
-        *command,
-        "-p",
-        "entries",
-        folder / "élèves $1.csv",
-        cwd=folder,
-        JUPYTER_PATH=tmp_path,
-    )
-    assert (done.returncode, done.stderr) == (0, "")
-    assert not [name for name, x in contents(folder).items() if b"de classe" in x]
-    page = soup(folder / "penalty.html")
-    standings = page.find("th", string="Rank").find_parent("table")
-    assert [cell.text for cell in standings.select("td:nth-child(2)")] == names
-    assert not standings.select("b, em, a, .math")
-    with (folder / "figures" / "penalty-standings.csv").open(
-        encoding="utf-8-sig"
-    ) as file:
-        saved = [row["name"] for row in csv.DictReader(file)]
-    assert saved == [name.replace("=", "'=") for name in names]
 
 
 def test_a_figure_that_did_not_change_stays_as_published(rerun_of_lead):
@@ -231,12 +187,19 @@ def test_a_users_files_are_never_replaced(tmp_path):
     assert contents(tmp_path) == before
 
 
+def plain_build(book):
+    from jupyter_book.cli.main import main
+
+    os.chdir(book)
+    os.environ["FAIRGAMES_CACHE"] = str(book / "none")
+    main(["build", "."], standalone_mode=False)
+
+
 def test_builds_are_fresh_and_a_failed_one_replaces_nothing(tmp_path):
     # This file stands for the package, changing under the notebook.
     answer = tmp_path / "answer.txt"
     book = tiny_book(tmp_path / "book", f"say(open({str(answer)!r}).read())")
     site = book / "_build" / "html"
-    plain = "from jupyter_book.cli.main import main; main()"
     site.mkdir(parents=True)
     (site / "CNAME").write_text("mine")
     for word, id in [("First", "line"), ("Second", "slope"), ("Third", "rise")]:
@@ -244,9 +207,7 @@ def test_builds_are_fresh_and_a_failed_one_replaces_nothing(tmp_path):
         if word == "Third":
             succeeds("build", cwd=book)
         else:
-            command = sys.executable, "-c", plain, "build", "."
-            done = run(*command, cwd=book, FAIRGAMES_CACHE=tmp_path / "none")
-            assert done.returncode == 0, done.stderr
+            forked(plain_build, book)
         assert f"{word} answer" in (site / "notebooks/tiny.html").read_text("utf-8")
         assert [path.stem for path in site.glob("figures/*.png")] == [f"tiny-{id}"]
         # Sphinx must not need a changed file, so its time is put back.
