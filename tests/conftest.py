@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,8 @@ from browsing import browser, served, warm  # noqa: F401
 from filelock import FileLock
 from hypothesis import settings
 from support import collect_seldom, fairgames, has_tex
+
+from fairgames.chapter.current_run import Run, current
 
 collect_seldom()
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the workers have shared out the cores
@@ -29,6 +32,13 @@ def pytest_collection_modifyitems(items):
     if builder := next((x for x in items if "site" in x.fixturenames), None):
         items.remove(builder)
         items.insert(0, builder)
+
+
+@pytest.fixture(autouse=True)
+def no_chapter_has_begun():
+    """`begin` changes these for the whole process, and so for any later test."""
+    vars(current).update(vars(Run()))
+    sys.set_int_max_str_digits(sys.int_info.default_max_str_digits)
 
 
 def made_once(tmp_path_factory, name, *command):

@@ -1,10 +1,8 @@
 """The package page: every public name is on it, with its arguments."""
 
-import copy
 import doctest
 import inspect
 import re
-import sys
 from pkgutil import resolve_name
 
 import pytest
@@ -14,7 +12,6 @@ from support import ROOT, snippets
 
 import fairgames
 from fairgames import chance, chapter, dice, horse, lead, penalty
-from fairgames.chapter.current_run import current
 from fairgames.chapter.output import display
 
 PAGE = "book/package.md"
@@ -37,27 +34,18 @@ def public():
 CALLABLES = {f"{x.__module__}.{x.__qualname__}": x for x in public() if callable(x)}
 
 
-@pytest.fixture
-def check(monkeypatch):
+def check(text, name):
     """Run examples as a reader would, after the page's first lines."""
-    for name, value in vars(copy.deepcopy(current)).items():
-        monkeypatch.setattr(current, name, value)  # `begin` changes them
-
-    def run(text, name):
-        names = {}
-        exec(next(code for kind, code in snippets(PAGE) if kind == "python"), names)
-        examples = doctest.DocTestParser().get_doctest(text, names, name, None, 0)
-        runner = doctest.DocTestRunner(False, False, doctest.NORMALIZE_WHITESPACE)
-        failed, tried = runner.run(examples)
-        assert tried and not failed
-
-    digits = sys.get_int_max_str_digits()
-    yield run
-    sys.set_int_max_str_digits(digits)
+    names = {}
+    exec(next(code for kind, code in snippets(PAGE) if kind == "python"), names)
+    examples = doctest.DocTestParser().get_doctest(text, names, name, None, 0)
+    runner = doctest.DocTestRunner(False, False, doctest.NORMALIZE_WHITESPACE)
+    failed, tried = runner.run(examples)
+    assert tried and not failed
 
 
 @pytest.mark.parametrize("name", CALLABLES)
-def test_a_docstring_names_every_argument_and_its_examples_run(name, check):
+def test_a_docstring_names_every_argument_and_its_examples_run(name):
     text = inspect.getdoc(CALLABLES[name])
     if ">>>" in text:
         check(text, name)
@@ -69,7 +57,7 @@ def test_a_docstring_names_every_argument_and_its_examples_run(name, check):
     assert not arguments - set(words)
 
 
-def test_the_pages_own_examples_run(check):
+def test_the_pages_own_examples_run():
     check(EXAMPLES, PAGE)
 
 
