@@ -41,6 +41,7 @@ def test_names_stay_text_and_no_file_holds_the_teachers_path(folder):
     assert not [name for name, x in contents(folder).items() if b"de classe" in x]
     page = soup(folder / "penalty.html")
     standings = page.find("th", string="Rank").find_parent("table")
+    assert [cell.text for cell in standings.select("td:nth-child(2)")] == NAMES[:100]
     assert not standings.select("b, em, a, .math")
     check_saved(folder / "figures/penalty-standings.csv")
 
